@@ -1,0 +1,5 @@
+"""The structure of labels."""
+
+from aeon_ordinal.labels._scale import OrdinalScale
+
+__all__ = ["OrdinalScale"]
