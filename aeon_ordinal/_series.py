@@ -1,0 +1,153 @@
+"""Users' series, checked, cleaned and packed in one place."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from aeon.utils.validation.collection import get_type
+
+from aeon_ordinal._shapelets.packed import Packed
+
+_LAYOUT = (
+    "Pass an array of shape (n_cases, n_channels, n_timepoints), or a list with an "
+    "array of shape (n_channels, n_timepoints) for each case."
+)
+_LARGEST = 1e100  # sums of squares stay finite
+
+
+class PacksSeries:
+    """Makes an aeon estimator's ``_fit``, ``_predict`` and so on get ``Packed``.
+
+    It replaces aeon's own preparation, which reorders the cases of a MultiIndex
+    frame, lets infinities through, and takes longer than some of our transforms.
+    """
+
+    _tags = {
+        "capability:missing_values": True,
+        "capability:multivariate": True,
+        "capability:unequal_length": True,
+        "X_inner_type": ["np-list", "numpy3D"],
+    }
+    metadata_: dict[str, Any]
+
+    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Packed:
+        series, has_missing = _pack(X)
+        if store_metadata:
+            lengths = series.lengths
+            unequal = bool(np.ptp(lengths))
+            self.metadata_ = {
+                "multivariate": series.n_channels > 1,
+                "missing_values": has_missing,
+                "unequal_length": unequal,
+                "n_cases": series.n_cases,
+                "n_channels": series.n_channels,
+                "n_timepoints": None if unequal else int(lengths[0]),
+            }
+        return series
+
+    def _check_shape(self, X: Packed) -> None:
+        expected = self.metadata_["n_channels"]
+        if X.n_channels != expected:
+            raise ValueError(
+                f"X has {X.n_channels} channel(s), but the model was fitted on "
+                f"{expected}. {_LAYOUT}"
+            )
+
+
+def _pack(X: Any) -> tuple[Packed, bool]:
+    """Return clean float64 series, and whether any value was missing."""
+    if isinstance(X, Packed):
+        return X, False
+    cases = _cases(X)
+    series = _join(cases)
+    low, high = series.values.min(), series.values.max()
+    if low >= -_LARGEST and high <= _LARGEST:  # false for NaN
+        return series, False
+    if (too_large := np.abs(series.values) > _LARGEST).any():
+        point = too_large.argmax()
+        row = np.searchsorted(series.offsets, point, side="right") - 1
+        case, channel = divmod(row, series.n_channels)
+        raise ValueError(
+            f"Case {case} holds {series.values[point]} (channel {channel}, time "
+            f"{point - series.offsets[row]}). Values must be finite and within "
+            f"±{_LARGEST}; mark a missing one with NaN."
+        )
+    return _join([_fill(case, i) for i, case in enumerate(series.unpack())]), True
+
+
+def _cases(X: Any) -> np.ndarray | list[np.ndarray]:
+    """Turn any of aeon's collection types into a 3D array or a list of 2D arrays."""
+    if hasattr(X, "__len__") and len(X) == 0:
+        raise ValueError(f"X has no cases. {_LAYOUT}")
+    if isinstance(X, list) and all(isinstance(case, np.ndarray) for case in X):
+        X = [np.atleast_2d(case) for case in X]
+    try:
+        kind = get_type(X)
+    except (TypeError, AttributeError) as error:
+        raise TypeError(
+            f"X is not a collection of series ({error}). {_LAYOUT}"
+        ) from None
+    if kind == "pd-multiindex":
+        return _split_frame(X)
+    if kind.endswith("list"):
+        return [_floats(case) for case in X]
+    if X.ndim == 2 and X.shape[1] == 1:
+        raise ValueError(
+            f"X of shape {X.shape} would be {len(X)} cases of one point each. {_LAYOUT}"
+        )
+    return _floats(X) if X.ndim == 3 else _floats(X)[:, None]
+
+
+def _floats(values: np.ndarray | pd.DataFrame) -> np.ndarray:
+    if isinstance(values, pd.DataFrame):
+        return values.to_numpy(np.float64, na_value=np.nan)
+    if np.ma.isMaskedArray(values):
+        return np.ma.filled(values.astype(np.float64), np.nan)
+    return np.require(values, np.float64, "AE")
+
+
+def _split_frame(frame: pd.DataFrame) -> list[np.ndarray]:
+    """Take cases as they appear, since labels are matched to them by position."""
+    codes, ids = pd.factorize(frame.index.get_level_values(0), use_na_sentinel=False)
+    if (apart := np.diff(codes) < 0).any():
+        raise ValueError(
+            f"The rows of case {ids[codes[apart.argmax() + 1]]!r} are not together, so "
+            "the order of the cases is unclear. Group the rows in the order of y."
+        )
+    if (twice := frame.index.duplicated()).any():
+        raise ValueError(f"X has two rows for {frame.index[twice.argmax()]!r}.")
+    times = pd.factorize(frame.index.get_level_values(1), sort=True)[0]
+    values = _floats(frame)[np.lexsort((times, codes))]
+    return np.split(values.T, np.flatnonzero(np.diff(codes)) + 1, axis=1)
+
+
+def _join(cases: np.ndarray | list[np.ndarray]) -> Packed:
+    if isinstance(cases, np.ndarray):
+        shapes = np.broadcast_to(cases.shape[1:], (len(cases), 2))
+        values = cases.ravel()
+    else:
+        shapes = np.array([case.shape for case in cases])
+        values = np.concatenate(cases, axis=None)
+    if (wrong := (shapes[:, 0] != shapes[0, 0]) | (shapes == 0).any(axis=1)).any():
+        raise ValueError(
+            f"Case {wrong.argmax()} has shape {tuple(shapes[wrong.argmax()].tolist())}, "
+            f"but every case needs the same channels and at least one point. {_LAYOUT}"
+        )
+    return Packed.of(values, shapes[:, 1], shapes[0, 0])
+
+
+def _fill(case: np.ndarray, number: int) -> np.ndarray:
+    """Drop the padding after a case's end, and bridge its gaps with straight lines."""
+    known = ~np.isnan(case)
+    if not (has_values := known.any(axis=1)).all():
+        raise ValueError(
+            f"Case {number} is all NaN in channel {has_values.argmin()}. Drop the case, "
+            "or fill that channel."
+        )
+    length = np.flatnonzero(known.any(axis=0))[-1] + 1
+    for row, seen in zip(case, known, strict=True):
+        if not seen.all():
+            row[~seen] = np.interp(
+                np.flatnonzero(~seen), np.flatnonzero(seen), row[seen]
+            )
+    return case[:, :length]

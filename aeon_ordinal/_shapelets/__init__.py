@@ -1,0 +1,1 @@
+"""Shapelet numerics on plain arrays."""

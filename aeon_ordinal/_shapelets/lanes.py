@@ -1,0 +1,196 @@
+"""SIMD vectors for numba kernels.
+
+numba's loop vectoriser cannot hold a tile of sums in registers, nor track where a
+minimum lies. A ``Lanes`` value is 16 floats that LLVM maps to whichever vector
+registers the processor has. ``+ - * /`` work lane by lane, and with scalars.
+
+numba's cache does not watch this file: after editing it, delete ``__pycache__``.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_model,
+    type_callable,
+)
+
+WIDTH = 16
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: types.Float) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+
+
+def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), picks)
+    return builder.shuffle_vector(vector, vector, mask)
+
+
+def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+    """Copy a scalar to every lane; leave lanes as they are."""
+    if isinstance(kind, Lanes):
+        return value
+    scalar = context.cast(builder, value, kind, lanes.dtype)
+    vector = context.get_value_type(lanes)(None)
+    vector = builder.insert_element(vector, scalar, ir.IntType(32)(0))
+    return _shuffle(builder, vector, [0] * WIDTH)
+
+
+def _operands(context: Any, builder: Any, signature: Any, args: Any) -> list:
+    return [
+        _widen(context, builder, value, kind, signature.return_type)
+        for value, kind in zip(args, signature.args, strict=True)
+    ]
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, size: int) -> Any:
+    """Point at ``array[index]``, checking ``size`` items under NUMBA_BOUNDSCHECK."""
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    index = context.cast(builder, args[1], signature.args[1], types.intp)
+    if context.enable_boundscheck:
+        for end in (index, builder.add(index, index.type(size - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    item = builder.gep(array.data, [index], inbounds=True)
+    return builder.bitcast(item, ir.VectorType(item.type.pointee, size).as_pointer())
+
+
+def _define_operator(function: Callable, instruction: str) -> None:
+    def result(left: Any, right: Any) -> Any:
+        return next((x for x in (left, right) if isinstance(x, Lanes)), None)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        operands = _operands(context, builder, signature, args)
+        return getattr(builder, instruction)(*operands, flags=["contract"])
+
+    type_callable(function)(lambda context: result)
+    for kinds in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
+        lower_builtin(function, *kinds)(emit)
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
+
+
+@intrinsic
+def full(typing: Any, value: Any) -> Any:
+    """``value`` in every float32 lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _operands(context, builder, signature, args)[0]
+
+    return Lanes(types.float32)(value), emit
+
+
+@intrinsic
+def counting(typing: Any) -> Any:
+    """0, 1, 2, ... in float32 lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return ir.VectorType(ir.FloatType(), WIDTH)([float(i) for i in range(WIDTH)])
+
+    return Lanes(types.float32)(), emit
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """``array.flat[index : index + WIDTH]``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args, WIDTH), align=1)
+
+    return Lanes(array.dtype)(array, index), emit
+
+
+@intrinsic
+def repeat(typing: Any, array: Any, index: Any) -> Any:
+    """``array.flat[index]`` in every lane, with no test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = builder.load(_address(context, builder, signature, args, 1), align=1)
+        return _shuffle(builder, item, [0] * WIDTH)
+
+    return Lanes(array.dtype)(array, index), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """``array.flat[index : index + WIDTH] = lanes``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args, WIDTH)
+        builder.store(args[2], address, align=1)
+
+    return types.void(array, index, Lanes(array.dtype)), emit
+
+
+@intrinsic
+def narrow(typing: Any, lanes: Any) -> Any:
+    """Round float64 lanes to float32."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fptrunc(args[0], ir.VectorType(ir.FloatType(), WIDTH))
+
+    return Lanes(types.float32)(lanes), emit
+
+
+@intrinsic
+def root(typing: Any, lanes: Any) -> Any:
+    """The square root of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        function = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(args[0].type, [args[0].type]),
+            f"llvm.sqrt.v{WIDTH}f{lanes.dtype.bitwidth}",
+        )
+        return builder.call(function, args)
+
+    return lanes(lanes), emit
+
+
+@intrinsic
+def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """``np.where(left < right, then, otherwise)``; any but one may be scalar."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right, then, otherwise = _operands(context, builder, signature, args)
+        return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+    kinds = (left, right, then, otherwise)
+    return next(kind for kind in kinds if isinstance(kind, Lanes))(*kinds), emit
+
+
+def _reduction(combine: Callable) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector, half = args[0], WIDTH
+        while half := half // 2:
+            other = _shuffle(builder, vector, [lane ^ half for lane in range(WIDTH)])
+            vector = combine(builder, vector, other)
+        return builder.extract_element(vector, ir.IntType(32)(0))
+
+    return intrinsic(lambda typing, lanes: (lanes.dtype(lanes), emit))
+
+
+total = _reduction(lambda builder, a, b: builder.fadd(a, b))
+least = _reduction(
+    lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b)
+)

@@ -1,0 +1,71 @@
+"""The one layout in which kernels see series."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numba import njit
+
+# No reordering of sums, so that a result does not depend on where it is computed.
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+
+
+class Packed(NamedTuple):
+    """Series laid end to end. Row ``case * n_channels + channel`` is one series."""
+
+    values: np.ndarray
+    offsets: np.ndarray
+    n_channels: int
+
+    @classmethod
+    def of(cls, values: np.ndarray, lengths: np.ndarray, n_channels: int) -> Self:
+        """Wrap flat ``values``, given the length of each case."""
+        # numba compiles read-only arrays apart from others, so make them all so.
+        values = values.view()
+        values.flags.writeable = False
+        offsets = np.zeros(len(lengths) * n_channels + 1, np.int64)
+        np.cumsum(np.repeat(lengths, n_channels), out=offsets[1:])
+        return cls(values, offsets, int(n_channels))
+
+    @property
+    def n_cases(self) -> int:
+        return (len(self.offsets) - 1) // self.n_channels
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The length of each case."""
+        return np.diff(self.offsets[:: self.n_channels]) // self.n_channels
+
+    def starts(self, cases: np.ndarray, channels: np.ndarray | int) -> np.ndarray:
+        """Where the given series begin in ``values``."""
+        return self.offsets[cases * self.n_channels + channels]
+
+    def take(self, cases: np.ndarray) -> Self:
+        """Keep some cases."""
+        lengths = self.lengths[cases]
+        points = spans(self.starts(cases, 0), lengths * self.n_channels)
+        return self.of(self.values[points], lengths, self.n_channels)
+
+    def channel(self, channel: int) -> Self:
+        """Keep one channel."""
+        if self.n_channels == 1:
+            return self
+        points = spans(self.starts(np.arange(self.n_cases), channel), self.lengths)
+        return self.of(self.values[points], self.lengths, 1)
+
+    def unpack(self) -> np.ndarray | list[np.ndarray]:
+        """Return a 3D array if the lengths are equal, else a list of 2D arrays."""
+        values = self.values.copy()
+        if np.ptp(self.lengths) == 0:
+            return values.reshape(self.n_cases, self.n_channels, -1)
+        cases = np.split(values, self.offsets[self.n_channels : -1 : self.n_channels])
+        return [case.reshape(self.n_channels, -1) for case in cases]
+
+
+def spans(
+    starts: np.ndarray, lengths: np.ndarray, strides: np.ndarray | None = None
+) -> np.ndarray:
+    """Join the index ranges that have these starts, lengths and strides."""
+    steps = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    if strides is not None:
+        steps *= np.repeat(strides, lengths)
+    return np.repeat(starts, lengths) + steps

@@ -1,0 +1,46 @@
+"""Threads and progress for long jobs."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+Result = TypeVar("Result")
+
+_LEAST_WORK = 2e7  # multiply-adds that repay handing a task to a thread
+_MOST_WORK = 5e9  # a task must be short, as Ctrl-C cannot stop compiled code
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Runs tasks that release the GIL, on threads, with optional progress."""
+
+    n_jobs: int = 1
+    verbose: bool = False
+
+    def map(
+        self, function: Callable[[Any], Result], tasks: Sequence, label: str = ""
+    ) -> list[Result]:
+        """Apply ``function`` to each task. Only a labelled job shows progress."""
+        if self.n_jobs == 1 or len(tasks) == 1:
+            return self._gather(map(function, tasks), len(tasks), label)
+        pool = ThreadPoolExecutor(self.n_jobs)
+        try:
+            return self._gather(pool.map(function, tasks), len(tasks), label)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def split(self, size: int, work: float) -> list[range]:
+        """Cut ``range(size)``, which costs ``work`` multiply-adds, into tasks."""
+        shares = min(8 * (self.n_jobs - 1), work / _LEAST_WORK)
+        count = min(size, int(max(1, shares, work / _MOST_WORK)))
+        cuts = [size * task // count for task in range(count + 1)]
+        return [range(*ends) for ends in pairwise(cuts)]
+
+    def _gather(self, results: Any, total: int, label: str) -> list:
+        if self.verbose and label:
+            results = tqdm(results, label, total, leave=False)
+        return list(results)
