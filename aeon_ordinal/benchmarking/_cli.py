@@ -1,0 +1,108 @@
+"""The ``aeon-ordinal`` command."""
+
+import shlex
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from inspect import signature
+from typing import Any
+
+import pandas as pd
+
+from aeon_ordinal import __version__
+from aeon_ordinal.benchmarking._estimators import PEERS
+from aeon_ordinal.benchmarking._run import run_benchmark
+from aeon_ordinal.benchmarking._statistics import score_table, summarise
+from aeon_ordinal.metrics import get_scorer_names
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command. Return 1 if a cell did not finish, and 2 for bad input."""
+    options = vars(_parser().parse_args(argv))
+    del options["command"]
+    try:
+        cells = run_benchmark(**options)
+    except (ImportError, OSError, TypeError, ValueError) as error:
+        print(f"aeon-ordinal: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command again to resume.", file=sys.stderr)
+        return 130
+    _print_results(cells)
+    return int((cells["status"] != "finished").any())
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="aeon-ordinal")
+    parser.add_argument("--version", action="version", version=__version__)
+    command = parser.add_subparsers(dest="command", required=True).add_parser(
+        "benchmark",
+        help="compare classifiers on graded time series",
+        description="Compare classifiers on graded time series, and record the "
+        "comparison in MLflow. Finished cells are reused.",
+    )
+    defaults = signature(run_benchmark).parameters
+
+    def option(flags: str, metavar: str, text: str, **settings: Any) -> None:
+        name = flags.split()[-1].removeprefix("--").replace("-", "_")
+        default = defaults[name].default
+        text += "" if default is None else f" (default: {default})"
+        command.add_argument(
+            *flags.split(), metavar=metavar, help=text, default=default, **settings
+        )
+
+    option(
+        "-d --datasets", "SET", "names, folders, .ts files, suite or bundled", nargs="+"
+    )
+    option(
+        "-e --estimators",
+        "NAME",
+        f"ours, peers, default, an aeon classifier's class name, {', '.join(PEERS)}",
+        nargs="+",
+    )
+    option("-r --resamples", "N", "splits of each set, its own first", type=int)
+    option(
+        "-m --metrics",
+        "NAME",
+        f"all, {', '.join(get_scorer_names())}; the first decides the ranks",
+        nargs="+",
+    )
+    option("--data-dir", "DIR", "a folder with a subfolder for each named set")
+    option("--order", "GRADE", "the class labels from lowest to highest", nargs="+")
+    option(
+        "--contract", "SECONDS", "fit time of the slow peers; 0 for none", type=float
+    )
+    option("--time-limit", "SECONDS", "stop a cell after this long", type=float)
+    option("-j --n-jobs", "N", "cells to run at once, each on one thread", type=int)
+    option("--scheduler", "ADDRESS", "run the cells on this Dask scheduler's workers")
+    option(
+        "--tracking-uri", "URI", "an MLflow URI or SQLite file, instead of mlflow.db"
+    )
+    option("--experiment", "NAME", "the MLflow experiment")
+    option("-o --output", "DIR", "a folder for a copy of the tables and diagrams")
+    command.add_argument(
+        "-q", "--quiet", dest="verbose", action="store_false", help="show no progress"
+    )
+    return parser
+
+
+def _print_results(cells: pd.DataFrame) -> None:
+    metric = next(name for name in cells if name in get_scorer_names())
+    summary = summarise(cells, metric)
+    by_set = score_table(cells, metric)[summary.index].rename_axis(None, axis=1)
+    for title, table in {
+        f"{metric} on each data set": by_set,
+        f"Over all data sets, ranked by {metric}": summary,
+    }.items():
+        text = table.rename_axis(None).to_string(float_format="%.3f", na_rep="-")
+        print(f"\n{title}\n{text}")
+    for cell in cells[cells["status"] != "finished"].itertuples():
+        place = f"{cell.estimator} on {cell.dataset}, resample {cell.resample}"
+        print(f"{cell.status}: {place}: {cell.message.strip().splitlines()[-1]}")
+    uri = cells.attrs["tracking_uri"]
+    viewer = f"mlflow ui --backend-store-uri {shlex.quote(uri)}"
+    print(
+        f"\n{len(cells)} cells, {cells['reused'].sum()} reused. MLflow run "
+        f"{cells.attrs['run_id']}"
+        + (f"; see it with\n  {viewer}" if uri.startswith("sqlite") else ".")
+    )

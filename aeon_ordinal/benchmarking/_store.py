@@ -1,0 +1,167 @@
+"""The record of a comparison in MLflow."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aeon_ordinal import __version__
+from aeon_ordinal._extras import import_extra
+from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome
+
+_SQLITE = "sqlite:///"
+_PARENT = "mlflow.parentRunId"
+_PREDICTIONS = "predictions.csv"
+_RUN_STATUS = {"finished": "FINISHED", "failed": "FAILED", "timeout": "KILLED"}
+_MAX_TEXT = 5000
+
+
+def import_mlflow() -> Any:
+    """Import MLflow with its telemetry and chatter off, unless the user chose."""
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    import_extra("psutil", "mlflow")
+    return import_extra("mlflow")
+
+
+class Store:
+    """The parent run of one comparison, created or reopened, and its children.
+
+    Queries hold only hashes and run ids, never a name that a user chose.
+    """
+
+    def __init__(
+        self, uri: str | Path | None, experiment: str, key: str, params: dict[str, Any]
+    ) -> None:
+        self._mlflow = import_mlflow()
+        self.uri = str(uri or os.environ.get("MLFLOW_TRACKING_URI") or "mlflow.db")
+        artifacts = None
+        if self.uri.startswith(_SQLITE) or "://" not in self.uri:
+            database = Path(self.uri.removeprefix(_SQLITE)).expanduser().resolve()
+            self.uri = f"{_SQLITE}{database}"
+            artifacts = (database.parent / "mlartifacts").as_uri()
+        self._client = client = self._mlflow.MlflowClient(self.uri)
+        found = client.get_experiment_by_name(experiment)
+        self._experiment = (
+            found.experiment_id
+            if found
+            else client.create_experiment(experiment, artifacts)
+        )
+        if earlier := self._search(f"tags.comparison_key = '{key}'"):
+            self.run_id = earlier[0].info.run_id
+            client.update_run(self.run_id, "RUNNING")
+        else:
+            tags = {"comparison_key": key, "version.aeon-ordinal": __version__}
+            self.run_id = self._create(f"comparison {key[:8]}", tags, params, {})
+
+    def find(self, cell: Cell) -> tuple[Outcome | None, str | None]:
+        """Return a finished outcome for the cell, and this comparison's run of it.
+
+        Either may be None. This comparison's unfinished runs of the cell are removed,
+        so that it ends with one child for each cell.
+        """
+        runs = self._search(f"tags.cell_key = '{cell.key}'")
+        for run in sorted(runs, key=lambda run: not self._is_own(run, cell)):
+            own = self._is_own(run, cell)
+            if outcome := self._read(run):
+                return outcome, run.info.run_id if own else None
+            if own:
+                self._client.delete_run(run.info.run_id)
+        return None, None
+
+    def add(
+        self, cell: Cell, grades: list, outcome: Outcome, scores: dict[str, float]
+    ) -> str:
+        """Record a cell as a child run, marking it finished only as the last step."""
+        tags = {
+            _PARENT: self.run_id,
+            "cell_key": cell.key,
+            "status": outcome.status,
+            "message": outcome.message[-_MAX_TEXT:],
+            "reused_from": outcome.reused_from,
+            **{f"version.{name}": value for name, value in cell.versions.items()},
+        }
+        params = {
+            **_place(cell),
+            "grades": grades,
+            "model": type(cell.model).__name__,
+            **{f"model.{k}": v for k, v in cell.model.get_params().items()},
+        }
+        name = f"{cell.estimator} / {cell.dataset} / {cell.resample}"
+        run_id = self._create(name, tags, params, scores | outcome.costs)
+        if outcome.predictions is not None:
+            text = outcome.predictions.to_csv(index=False)
+            self._client.log_text(run_id, text, _PREDICTIONS)
+        self._client.set_terminated(run_id, _RUN_STATUS[outcome.status])
+        return run_id
+
+    def attach(self, folder: Path) -> None:
+        """Log the files in a folder as the comparison's artifacts."""
+        self._client.log_artifacts(self.run_id, str(folder))
+
+    def close(self, status: str) -> None:
+        """End the parent run."""
+        self._client.set_terminated(self.run_id, status)
+
+    def _search(self, query: str) -> list:
+        return self._client.search_runs([self._experiment], query)
+
+    def _is_own(self, run: Any, cell: Cell) -> bool:
+        return (
+            run.data.tags.get(_PARENT) == self.run_id
+            and _place(cell).items() <= run.data.params.items()
+        )
+
+    def _read(self, run: Any) -> Outcome | None:
+        """Return the outcome of a run, if it finished and still has its predictions."""
+        if run.info.status != "FINISHED":
+            return None
+        lost = OSError, self._mlflow.MlflowException
+        with suppress(*lost), TemporaryDirectory() as folder:
+            path = self._client.download_artifacts(
+                run.info.run_id, _PREDICTIONS, folder
+            )
+            return Outcome(
+                "finished",
+                pd.read_csv(path, float_precision="round_trip"),
+                {name: run.data.metrics[name] for name in COSTS},
+                run.data.tags.get("message", ""),
+                run.data.tags.get("reused_from") or run.info.run_id,
+            )
+        return None
+
+    def _create(
+        self, name: str, tags: dict, params: dict, metrics: dict[str, float]
+    ) -> str:
+        entities, now = self._mlflow.entities, int(1000 * time())
+        tags = {key: value for key, value in tags.items() if value}
+        run = self._client.create_run(self._experiment, tags=tags, run_name=name[:250])
+        self._client.log_batch(
+            run.info.run_id,
+            [
+                entities.Metric(k, v, now, 0)
+                for k, v in metrics.items()
+                if np.isfinite(v)
+            ],
+            [entities.Param(_key(k), str(v)[:_MAX_TEXT]) for k, v in params.items()],
+        )
+        return run.info.run_id
+
+
+def _place(cell: Cell) -> dict[str, str]:
+    return {
+        "estimator": cell.estimator,
+        "dataset": cell.dataset,
+        "resample": str(cell.resample),
+    }
+
+
+def _key(name: str) -> str:
+    """Spell a parameter's name, which may hold a step's name, as MLflow allows."""
+    return "".join(c if c.isalnum() or c in "_-." else f"-{ord(c):x}-" for c in name)
