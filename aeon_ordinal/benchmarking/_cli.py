@@ -75,9 +75,7 @@ def _parser() -> ArgumentParser:
     option("--time-limit", "SECONDS", "stop a cell after this long", type=float)
     option("-j --n-jobs", "N", "cells to run at once, each on one thread", type=int)
     option("--scheduler", "ADDRESS", "run the cells on this Dask scheduler's workers")
-    option(
-        "--tracking-uri", "URI", "an MLflow URI or SQLite file, instead of mlflow.db"
-    )
+    option("--tracking-uri", "URI", "an MLflow URI or .db file, instead of mlflow.db")
     option("--experiment", "NAME", "the MLflow experiment")
     option("-o --output", "DIR", "a folder for a copy of the tables and diagrams")
     command.add_argument(

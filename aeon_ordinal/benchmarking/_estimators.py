@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from aeon.utils.discovery import all_estimators as aeon_estimators
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -98,6 +97,9 @@ def make_estimator(name: str, contract: float = CONTRACT_SECONDS) -> Any:
     if name in _CONTRACTED:
         path = f"classification.{_CONTRACTED[name]}"
         return _aeon(path, time_limit_in_minutes=contract / 60)
+    # Importing this loads most of aeon, and torch, which few cells need.
+    from aeon.utils.discovery import all_estimators as aeon_estimators
+
     known = [*_GROUPS, *PEERS]
     for discover in all_estimators, aeon_estimators:
         classes = dict(discover("classifier"))

@@ -72,7 +72,7 @@ def run_benchmark(
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then run the cells.
     tracking_uri : str or Path, optional
-        An MLflow URI or a SQLite file. By default ``MLFLOW_TRACKING_URI``, else
+        An MLflow URI or a ``.db`` file. By default ``MLFLOW_TRACKING_URI``, else
         ``mlflow.db``. A SQLite store keeps artifacts in ``mlartifacts`` beside it.
     experiment : str, default="aeon-ordinal"
         The MLflow experiment. Cells are reused within it.

@@ -42,23 +42,17 @@ class Store:
         self._mlflow = import_mlflow()
         self.uri = str(uri or os.environ.get("MLFLOW_TRACKING_URI") or "mlflow.db")
         artifacts = None
-        if self.uri.startswith(_SQLITE) or "://" not in self.uri:
+        is_file = "://" not in self.uri and self.uri.endswith(".db")
+        if is_file or self.uri.startswith(_SQLITE):
             database = Path(self.uri.removeprefix(_SQLITE)).expanduser().resolve()
             self.uri = f"{_SQLITE}{database}"
             artifacts = (database.parent / "mlartifacts").as_uri()
-        self._client = client = self._mlflow.MlflowClient(self.uri)
-        found = client.get_experiment_by_name(experiment)
-        self._experiment = (
-            found.experiment_id
-            if found
-            else client.create_experiment(experiment, artifacts)
-        )
-        if earlier := self._search(f"tags.comparison_key = '{key}'"):
-            self.run_id = earlier[0].info.run_id
-            client.update_run(self.run_id, "RUNNING")
-        else:
-            tags = {"comparison_key": key, "version.aeon-ordinal": __version__}
-            self.run_id = self._create(f"comparison {key[:8]}", tags, params, {})
+        try:
+            self._client = self._mlflow.MlflowClient(self.uri)
+            self._experiment = self._open_experiment(experiment, artifacts)
+            self.run_id = self._open_parent(key, params)
+        except self._mlflow.MlflowException as error:
+            raise OSError(f"Cannot record in MLflow: {error}") from error
 
     def find(self, cell: Cell) -> tuple[Outcome | None, str | None]:
         """Return a finished outcome for the cell, and this comparison's run of it.
@@ -108,6 +102,18 @@ class Store:
     def close(self, status: str) -> None:
         """End the parent run."""
         self._client.set_terminated(self.run_id, status)
+
+    def _open_experiment(self, name: str, artifacts: str | None) -> str:
+        if found := self._client.get_experiment_by_name(name):
+            return found.experiment_id
+        return self._client.create_experiment(name, artifacts)
+
+    def _open_parent(self, key: str, params: dict[str, Any]) -> str:
+        if earlier := self._search(f"tags.comparison_key = '{key}'"):
+            self._client.update_run(earlier[0].info.run_id, "RUNNING")
+            return earlier[0].info.run_id
+        tags = {"comparison_key": key, "version.aeon-ordinal": __version__}
+        return self._create(f"comparison {key[:8]}", tags, params, {})
 
     def _search(self, query: str) -> list:
         return self._client.search_runs([self._experiment], query)

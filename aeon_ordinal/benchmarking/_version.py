@@ -12,7 +12,6 @@ from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import joblib
-from aeon.base import BaseAeonEstimator
 from joblib.hashing import NumpyHasher
 
 _NUMERICS = ("numba", "numpy", "scipy", "sklearn")
@@ -94,8 +93,8 @@ class _Hasher(NumpyHasher):
 
     def _definition(self, obj: Any) -> Any:
         name = f"{obj.__module__}.{obj.__qualname__}"
-        if isinstance(obj, type) and issubclass(obj, BaseAeonEstimator):
-            needs = obj.get_class_tag("python_dependencies") or []
+        if hasattr(obj, "get_class_tags"):
+            needs = obj.get_class_tags().get("python_dependencies") or []
             self.modules.update([needs] if isinstance(needs, str) else needs)
         if obj.__module__ != "__main__" and "<" not in name:
             self.modules.add(obj.__module__ or "builtins")

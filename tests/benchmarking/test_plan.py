@@ -1,0 +1,146 @@
+"""Resamples, settings and the keys that tell cells apart."""
+
+import subprocess
+import sys
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.pipeline import make_pipeline
+
+from aeon_ordinal.benchmarking import PEERS, make_estimator
+from aeon_ordinal.benchmarking._cells import plan_cells
+from aeon_ordinal.benchmarking._data import resolve_datasets
+from aeon_ordinal.benchmarking._version import code_versions, settings_hash
+from aeon_ordinal.tabular import OrdinalRidgeClassifier
+
+SCRIPT = """
+from sklearn.dummy import DummyClassifier
+from aeon_ordinal.benchmarking import PEERS, make_estimator
+from aeon_ordinal.benchmarking._cells import plan_cells
+from aeon_ordinal.benchmarking._data import resolve_datasets
+
+def keys(*models):
+    return [cell.key for cell in plan_cells(dict(enumerate(models)), data)]
+
+def helper():
+    return "a" in {"a", "b", "c"}
+
+class Own(DummyClassifier):
+    def fit(self, X, y):
+        return helper() and super().fit(X, y)
+
+data = resolve_datasets("Covid3Month_disc", 1, None, None)
+before = keys(Own(), make_estimator("RDST"), make_estimator("Median"))
+helper = lambda: False
+after = keys(Own(), make_estimator("RDST"), make_estimator("Median"))
+assert before[0] != after[0] and before[1:] == after[1:]
+print(before)
+"""
+
+
+def resolve(source, resamples=3, order=None):
+    return resolve_datasets({"set": source}, resamples, None, order)["set"]
+
+
+def test_resample_zero_is_the_given_split_and_others_keep_its_counts(data):
+    dataset = resolve(data["level"])
+    np.testing.assert_array_equal(
+        dataset.take(dataset.splits[0][1])[0], data["level"][2]
+    )
+    for train, test in dataset.splits:
+        assert sorted([*train, *test]) == list(range(60))
+        assert sorted(dataset.ranks[train]) == sorted(data["level"][1])
+    assert len({frozenset(train) for train, _ in dataset.splits}) == 3
+
+
+def test_unsplit_unequal_series_with_words_are_split():
+    X = [np.full((1, 5 + i), i) for i in range(30)]
+    y = pd.Categorical.from_codes(np.arange(30) % 3, ["low", "mid", "high"], True)
+    dataset = resolve((X, y))
+    assert dataset.grades == ["low", "mid", "high"]
+    for train, _ in dataset.splits:
+        cases, ranks = dataset.take(train)
+        assert [case[0, 0] % 3 for case in cases] == ranks.tolist()
+        assert np.bincount(ranks).tolist() == [7, 7, 7]
+
+
+def test_a_grade_missing_from_a_split_keeps_its_rank():
+    X = np.zeros((4, 1, 3))
+    dataset = resolve(
+        (X, [10, 10, 40, 40], X, [10, 20, 40, 40]), order=[10, 20, 30, 40]
+    )
+    assert dataset.ranks.tolist() == [0, 0, 3, 3, 0, 1, 3, 3]
+    assert len(dataset.splits) == 3
+
+
+def test_models_are_seeded_single_threaded_and_told_the_ranks(data):
+    estimators = {
+        "free": make_pipeline(ExtraTreesClassifier(n_jobs=-1)),
+        "seeded": ExtraTreesClassifier(random_state=7),
+        "ours": make_pipeline(OrdinalRidgeClassifier(order=["low", "mid", "high"])),
+    }
+    free, seeded, ours = plan_cells(estimators, {"set": resolve(data["level"])})[-3:]
+    assert (free.model[0].random_state, free.model[0].n_jobs) == (2, 1)
+    assert seeded.model.random_state == 7
+    assert ours.model[0].order == [0, 1, 2]
+    assert estimators["free"][0].random_state is None
+
+
+def test_keys_hold_across_processes_and_follow_a_scripts_code(monkeypatch):
+    outputs = []
+    for seed in "1", "2":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        outputs.append(subprocess.check_output([sys.executable, "-c", SCRIPT]))
+    assert outputs[0] == outputs[1]
+
+
+def test_the_version_follows_only_the_code_that_is_imported(tmp_path, monkeypatch):
+    package = tmp_path / "own_models"
+    package.mkdir()
+    files = {
+        "__init__": "from .model import Model\nfrom .tools import tool\n",
+        "model": "class Model:\n  def fit(self):\n    from own_models import tool\n",
+        "tools": "import pandas\nfrom .limits import LIMIT\ndef tool(): return LIMIT\n",
+        "limits": "LIMIT = 1\n",
+        "unused": "",
+    }
+    for name, text in files.items():
+        (package / f"{name}.py").write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    model = import_module("own_models").Model()
+    before = code_versions(model)
+    assert before["pandas"] == pd.__version__
+
+    (package / "unused.py").write_text("OTHER = 1\n")
+    (package / "__init__.py").write_text(files["__init__"] + "from . import unused\n")
+    (package / "limits.py").write_text("LIMIT = 1  # only a comment\n")
+    assert code_versions(model) == before
+    (package / "limits.py").write_text("LIMIT = 2\n")
+    assert code_versions(model) != before
+
+
+def test_peers_depend_on_their_own_libraries_and_wrapper_alone():
+    versions = {name: code_versions(make_estimator(name)) for name in PEERS}
+    wrapped = {name for name in PEERS if "source" in versions[name]}
+    assert wrapped == {"QUANT-median", "QUANT-ranks", "Median"}
+    assert "torch" in versions["QUANT-median"]
+    assert "skordinal" in versions["O-MiniRocket"]
+    assert not {"torch", "skordinal", "mlflow"} & versions["RDST"].keys()
+    assert "pandas" not in versions["Median"]  # as it would be through the package
+
+
+@pytest.mark.parametrize("name", PEERS)
+def test_only_the_slow_peers_take_the_contract(name):
+    short, long = make_estimator(name), make_estimator(name, contract=120)
+    slow = name in {"DrCIF", "ShapeletTransformClassifier", "OrdinalTDE"}
+    assert (settings_hash(short) != settings_hash(long)) == slow
+    assert short.get_params().get("time_limit_in_minutes") == (0.5 if slow else None)
+
+
+def test_any_of_aeons_classifiers_is_found_by_name():
+    assert type(make_estimator("RocketClassifier")).__name__ == "RocketClassifier"
+    with pytest.raises(ValueError, match=r"nearest.*'MiniRocket'"):
+        make_estimator("Minirocket")
