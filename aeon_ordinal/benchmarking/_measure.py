@@ -58,7 +58,7 @@ def measure(cell: Cell, data: Dataset) -> Outcome:
     train, test = data.splits[cell.resample]
     X_train, y_train = data.take(train)
     X_test, y_test = data.take(test)
-    model = cell.model
+    model = clone(cell.model)  # unpickled numba functions would lack their cache
     with warnings.catch_warnings(record=True) as caught:
         _, fit_seconds, _ = _timed(lambda: model.fit(X_train, y_train))
         predicted, predict_seconds, _ = _timed(lambda: model.predict(X_test))

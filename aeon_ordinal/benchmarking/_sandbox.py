@@ -14,7 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from time import monotonic
 from typing import Any
 
@@ -24,6 +24,8 @@ from aeon_ordinal._extras import import_extra
 
 _THREAD_LIMITS = ("MKL", "NUMBA", "NUMEXPR", "OMP", "OPENBLAS")
 _POLL_SECONDS = 0.01
+# Some estimators hold numba functions, which two threads cannot pickle at once.
+_PICKLING = Lock()
 
 
 class Sandbox:
@@ -52,7 +54,8 @@ class Sandbox:
         Raises ``TimeoutError`` after ``seconds``, and ``ChildProcessError`` if the
         work raises or the process dies.
         """
-        request = pickle.dumps(wrap_non_picklable_objects(work, keep_wrapper=False))
+        with _PICKLING:
+            request = pickle.dumps(wrap_non_picklable_objects(work, keep_wrapper=False))
         start = peak = self._memory()
         deadline = monotonic() + seconds
         with ThreadPoolExecutor(1) as thread:
