@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
+from sklearn.utils.class_weight import compute_sample_weight
 
 from aeon_ordinal.labels import OrdinalScale
 
@@ -44,3 +45,29 @@ def check_grades(y: Any, order: Any, n_cases: int) -> tuple[OrdinalScale, np.nda
             "Cut it into grades, as pandas.qcut does, or list the grades in order=."
         )
     return scale, labels
+
+
+def case_weights(class_weight: Any, scale: OrdinalScale, y: np.ndarray) -> np.ndarray:
+    """Return a weight for each case, with a mean of 1."""
+    if isinstance(class_weight, dict):
+        by_rank = np.ones(len(scale))
+        by_rank[scale.ranks(list(class_weight))] = list(class_weight.values())
+        weights = by_rank[scale.ranks(y)]
+    else:
+        weights = compute_sample_weight(class_weight, scale.ranks(y))
+    if not (np.isfinite(weights) & (weights > 0)).all():
+        raise ValueError(
+            f"class_weight must be positive and finite; got {class_weight}. To ignore "
+            "a grade, leave its cases out."
+        )
+    return weights / weights.mean()
+
+
+def dense_ranks(scale: OrdinalScale, y: np.ndarray) -> np.ndarray:
+    """Number the grades that occur in ``y`` from 0, lowest first."""
+    return np.unique(scale.ranks(y), return_inverse=True)[1]
+
+
+def deal_folds(ranks: np.ndarray, n_folds: int) -> np.ndarray:
+    """Deal each grade's cases round the folds. It suits grades of any size."""
+    return np.argsort(ranks, kind="stable").argsort() % n_folds

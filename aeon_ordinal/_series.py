@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from aeon.utils.validation.collection import get_type
+from aeon.utils.validation.collection import get_type, is_equal_length
 
-from aeon_ordinal._shapelets.packed import Packed
+from aeon_ordinal._packed import Packed
 
 _LAYOUT = (
     "Pass an array of shape (n_cases, n_channels, n_timepoints), or a list with an "
@@ -15,8 +15,11 @@ _LAYOUT = (
 _LARGEST = 1e100  # sums of squares stay finite
 
 
-class PacksSeries:
-    """Makes an aeon estimator's ``_fit``, ``_predict`` and so on get ``Packed``.
+Collection = np.ndarray | list[np.ndarray]
+
+
+class CleansSeries:
+    """Hands an aeon estimator's ``_fit``, ``_predict`` and so on finite float64 series.
 
     It replaces aeon's own preparation, which reorders the cases of a MultiIndex
     frame, lets infinities through, and takes longer than some of our transforms.
@@ -30,39 +33,35 @@ class PacksSeries:
     }
     metadata_: dict[str, Any]
 
-    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Packed:
-        series, has_missing = _pack(X)
+    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Collection:
+        cases, has_missing = _clean(_cases(X))
         if store_metadata:
-            lengths = series.lengths
-            unequal = bool(np.ptp(lengths))
+            unequal = not is_equal_length(cases)
             self.metadata_ = {
-                "multivariate": series.n_channels > 1,
+                "multivariate": len(cases[0]) > 1,
                 "missing_values": has_missing,
                 "unequal_length": unequal,
-                "n_cases": series.n_cases,
-                "n_channels": series.n_channels,
-                "n_timepoints": None if unequal else int(lengths[0]),
+                "n_cases": len(cases),
+                "n_channels": len(cases[0]),
+                "n_timepoints": None if unequal else cases[0].shape[1],
             }
-        return series
+        return cases
 
-    def _check_shape(self, X: Packed) -> None:
+    def _check_shape(self, X: Collection) -> None:
         expected = self.metadata_["n_channels"]
-        if X.n_channels != expected:
+        if len(X[0]) != expected:
             raise ValueError(
-                f"X has {X.n_channels} channel(s), but the model was fitted on "
+                f"X has {len(X[0])} channel(s), but the model was fitted on "
                 f"{expected}. {_LAYOUT}"
             )
 
 
-def _pack(X: Any) -> tuple[Packed, bool]:
-    """Return clean float64 series, and whether any value was missing."""
-    if isinstance(X, Packed):
-        return X, False
-    cases = _cases(X)
-    series = _join(cases)
+def _clean(cases: Collection) -> tuple[Collection, bool]:
+    """Return the cases with their gaps filled, and whether they had any."""
+    series = pack(cases)
     low, high = series.values.min(), series.values.max()
     if low >= -_LARGEST and high <= _LARGEST:  # false for NaN
-        return series, False
+        return cases, False
     if (too_large := np.abs(series.values) > _LARGEST).any():
         point = too_large.argmax()
         row = np.searchsorted(series.offsets, point, side="right") - 1
@@ -72,10 +71,10 @@ def _pack(X: Any) -> tuple[Packed, bool]:
             f"{point - series.offsets[row]}). Values must be finite and within "
             f"±{_LARGEST}; mark a missing one with NaN."
         )
-    return _join([_fill(case, i) for i, case in enumerate(series.unpack())]), True
+    return [_fill(case, i) for i, case in enumerate(series.unpack())], True
 
 
-def _cases(X: Any) -> np.ndarray | list[np.ndarray]:
+def _cases(X: Any) -> Collection:
     """Turn any of aeon's collection types into a 3D array or a list of 2D arrays."""
     if hasattr(X, "__len__") and len(X) == 0:
         raise ValueError(f"X has no cases. {_LAYOUT}")
@@ -100,10 +99,10 @@ def _cases(X: Any) -> np.ndarray | list[np.ndarray]:
 
 def _floats(values: np.ndarray | pd.DataFrame) -> np.ndarray:
     if isinstance(values, pd.DataFrame):
-        return values.to_numpy(np.float64, na_value=np.nan)
+        values = values.to_numpy(np.float64, na_value=np.nan)
     if np.ma.isMaskedArray(values):
-        return np.ma.filled(values.astype(np.float64), np.nan)
-    return np.require(values, np.float64, "AE")
+        values = np.ma.filled(values.astype(np.float64), np.nan)
+    return np.require(values, np.float64, ["A", "C", "E"])
 
 
 def _split_frame(frame: pd.DataFrame) -> list[np.ndarray]:
@@ -121,7 +120,8 @@ def _split_frame(frame: pd.DataFrame) -> list[np.ndarray]:
     return np.split(values.T, np.flatnonzero(np.diff(codes)) + 1, axis=1)
 
 
-def _join(cases: np.ndarray | list[np.ndarray]) -> Packed:
+def pack(cases: Collection) -> Packed:
+    """Lay float64 cases end to end. A 3D array is not copied."""
     if isinstance(cases, np.ndarray):
         shapes = np.broadcast_to(cases.shape[1:], (len(cases), 2))
         values = cases.ravel()
@@ -130,8 +130,8 @@ def _join(cases: np.ndarray | list[np.ndarray]) -> Packed:
         values = np.concatenate(cases, axis=None)
     if (wrong := (shapes[:, 0] != shapes[0, 0]) | (shapes == 0).any(axis=1)).any():
         raise ValueError(
-            f"Case {wrong.argmax()} has shape {tuple(shapes[wrong.argmax()].tolist())}, "
-            f"but every case needs the same channels and at least one point. {_LAYOUT}"
+            f"Case {wrong.argmax()} has shape {cases[wrong.argmax()].shape}, but every "
+            f"case needs the same channels and at least one point. {_LAYOUT}"
         )
     return Packed.of(values, shapes[:, 1], shapes[0, 0])
 
@@ -141,8 +141,8 @@ def _fill(case: np.ndarray, number: int) -> np.ndarray:
     known = ~np.isnan(case)
     if not (has_values := known.any(axis=1)).all():
         raise ValueError(
-            f"Case {number} is all NaN in channel {has_values.argmin()}. Drop the case, "
-            "or fill that channel."
+            f"Case {number} is all NaN in channel {has_values.argmin()}. Drop the "
+            "case, or fill that channel."
         )
     length = np.flatnonzero(known.any(axis=0))[-1] + 1
     for row, seen in zip(case, known, strict=True):

@@ -1,17 +1,31 @@
-"""Threads and progress for long jobs."""
+"""Compiled kernels, and the threads that run them."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
+from numba import njit
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Result = TypeVar("Result")
 
+# Without fastmath, sums keep their order, so threads and batches change no result.
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+
 _LEAST_WORK = 2e7  # multiply-adds that repay handing a task to a thread
 _MOST_WORK = 5e9  # a task must be short, as Ctrl-C cannot stop compiled code
+
+
+def one_blas_thread() -> Any:
+    """Hold BLAS to one thread, so that n_jobs is the whole count of threads."""
+    return _blas().limit(limits=1, user_api="blas")
+
+
+_blas = cache(ThreadpoolController)  # finding the libraries takes milliseconds
 
 
 @dataclass(frozen=True)

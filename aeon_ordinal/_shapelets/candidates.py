@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from aeon_ordinal._shapelets.packed import Packed, kernel
+from aeon_ordinal._packed import Packed
+from aeon_ordinal._workers import kernel
 
 
 class Candidates(NamedTuple):
@@ -23,7 +24,7 @@ class Candidates(NamedTuple):
         return cls(*map(np.concatenate, zip(*batches, strict=True)))
 
     def take(self, index: np.ndarray | slice) -> Self:
-        return self._make(field[index] for field in self)
+        return type(self)(*(field[index] for field in self))
 
     def best_first(self) -> Self:
         """Sort by score. Ties keep their order."""

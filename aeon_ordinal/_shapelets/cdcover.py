@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from aeon_ordinal._shapelets.packed import Packed, kernel, spans
+from aeon_ordinal._packed import Packed, spans
+from aeon_ordinal._workers import kernel
 
 _BLOCK = 64  # cases searched at once, a bit each
 

@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from aeon_ordinal._shapelets.lanes import (
+from aeon_ordinal._lanes import (
     WIDTH,
     counting,
     full,
@@ -28,8 +28,8 @@ from aeon_ordinal._shapelets.lanes import (
     store,
     total,
 )
-from aeon_ordinal._shapelets.packed import Packed, kernel, spans
-from aeon_ordinal._workers import Workers
+from aeon_ordinal._packed import Packed, spans
+from aeon_ordinal._workers import Workers, kernel
 
 FLAT = 1e-14  # a spread below this share of the level is only rounding
 TILE = 6  # shapelets correlated at once: 12 of AVX2's 16 registers hold their sums
@@ -188,7 +188,7 @@ class _Scratch(NamedTuple):
 
 def _scratch(size: int) -> _Scratch:
     def aligned(count: int, dtype: type) -> np.ndarray:
-        spare = np.zeros(count + WIDTH, dtype)
+        spare: np.ndarray = np.zeros(count + WIDTH, dtype)
         return spare[-spare.ctypes.data % 64 // spare.itemsize :][:count]
 
     return _Scratch(

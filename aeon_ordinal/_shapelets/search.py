@@ -1,17 +1,19 @@
 """The exact and the random search for shapelets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from time import perf_counter
 
 import numpy as np
+from sklearn.utils import gen_batches
 from tqdm import tqdm
 
+from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.candidates import BloomFilter, Candidates, Substrings
 from aeon_ordinal._shapelets.cdcover import WordIndex, cd_cover
 from aeon_ordinal._shapelets.distance import Shapelets, distances
-from aeon_ordinal._shapelets.packed import Packed
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
 from aeon_ordinal._shapelets.suffixes import visit_words
 from aeon_ordinal._workers import Workers
@@ -66,19 +68,26 @@ class Search:
     def exact(self, count: int, workers: Workers) -> tuple[Candidates, int]:
         """Return the best that do not overlap, and the number of candidates scored."""
         if self.quality == "cd_cover":
-            batches = [
-                batch
-                for channel in range(self.sax.n_channels)
-                for batch in self._all_words(channel, workers)
-            ]
+            scored = self.all_words(range(self.sax.n_channels), workers)
         else:
+            numbers = list(gen_batches(self.substrings.count, self._batch))
             batches = workers.map(
-                lambda part: self._score(self.substrings[np.array(part)]),
-                self._numbers(self.substrings.count),
+                lambda part: self._score(self.substrings[np.r_[part]]),
+                numbers,
                 "Scoring shapelets",
             )
-        scored = Candidates.join(batches).best_first()
+            scored = Candidates.join(batches).best_first()
         return scored.without_overlaps(self.sax, count), len(scored.cases)
+
+    def all_words(self, channels: Iterable[int], workers: Workers) -> Candidates:
+        """Score every distinct word of some channels by CD-Cover, best first."""
+        batches = []
+        for channel in channels:
+            batches += visit_words(
+                self.sax.channel(channel), self.ranks, self.n_grades, self.shortest,
+                self.longest, partial(self._score_words, channel), workers,
+            )  # fmt: skip
+        return Candidates.join(batches).best_first()
 
     def random(
         self,
@@ -134,9 +143,6 @@ class Search:
         per_second = 1 / self.seconds_each
         return int(np.clip(max(per_second / 30, min(per_second / 2, 48)), 1, 1024))
 
-    def _numbers(self, total: int) -> list[range]:
-        return [range(total)[i : i + self._batch] for i in range(0, total, self._batch)]
-
     def _score(self, batch: Candidates) -> Candidates:
         if self.quality == "cd_cover":
             scores = cd_cover(self.index.coverage(*batch[:4]), self.sizes, self.alpha)
@@ -147,12 +153,6 @@ class Search:
             measure = BY_DISTANCE[self.quality]
             scores = measure(table.T.copy(), self.ranks, self.ranks[batch.cases])
         return batch._replace(scores=scores)
-
-    def _all_words(self, channel: int, workers: Workers) -> list[Candidates]:
-        return visit_words(
-            self.sax.channel(channel), self.ranks, self.n_grades,
-            self.shortest, self.longest, partial(self._score_words, channel), workers,
-        )  # fmt: skip
 
     def _score_words(
         self,

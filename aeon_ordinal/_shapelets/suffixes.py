@@ -5,13 +5,13 @@ the tree's nodes, which are intervals of the suffix array, gives every coverage.
 """
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 import numpy as np
 
-from aeon_ordinal._shapelets.packed import Packed, kernel
-from aeon_ordinal._workers import Workers
+from aeon_ordinal._packed import Packed
+from aeon_ordinal._workers import Workers, kernel
 
 Result = TypeVar("Result")
 
@@ -71,7 +71,7 @@ def _sort_suffixes(
     """
     order = np.argsort(text, kind="stable")
     cuts = [0]
-    for cut in np.cumsum(np.bincount(text))[:-1]:
+    for cut in accumulate(np.bincount(text).tolist()):
         if cut - cuts[-1] >= _PART and len(text) - cut >= _PART:
             cuts.append(cut)
     parts = [slice(*ends) for ends in pairwise([*cuts, len(text)])]
@@ -119,7 +119,7 @@ def _regroup(
     order: np.ndarray,
     place: np.ndarray,
 ) -> int:
-    """Put sorted suffixes in their slots, and move the slots still tied to the front."""
+    """Put sorted suffixes in their slots. Move the slots still tied to the front."""
     n, n_tied, head = len(slots), 0, 0
     for i in range(n):
         follows = i > 0 and keys[i] == keys[i - 1]

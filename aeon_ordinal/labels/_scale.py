@@ -1,13 +1,17 @@
 """Grades and their order."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-_COSTS = {"absolute": np.abs, "squared": np.square, "zero_one": lambda gap: gap != 0}
+_COSTS: dict[str, Callable] = {
+    "absolute": np.abs,
+    "squared": np.square,
+    "zero_one": lambda gap: gap != 0,
+}
 
 
 class OrdinalScale:
@@ -26,6 +30,8 @@ class OrdinalScale:
     >>> OrdinalScale.from_labels(["10", "9", "8"])
     OrdinalScale(['8', '9', '10'])
     """
+
+    grades: np.ndarray
 
     def __init__(self, grades: Any) -> None:
         if isinstance(grades, OrdinalScale):

@@ -9,10 +9,9 @@ from aeon.utils.validation import check_n_jobs
 from sklearn.utils import check_random_state, check_scalar
 
 from aeon_ordinal._checks import check_choice, check_count, check_grades
-from aeon_ordinal._series import PacksSeries
+from aeon_ordinal._series import CleansSeries, Collection, pack
 from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
-from aeon_ordinal._shapelets.packed import Packed
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
 from aeon_ordinal._shapelets.sax import spell
 from aeon_ordinal._shapelets.search import Search
@@ -27,7 +26,7 @@ _MOST_SYMBOLS = 30_000_000  # exact CD-Cover needs about 200 bytes for each
 _MOST_EXACT_SECONDS = 600
 
 
-class CDCoverShapeletTransform(PacksSeries, BaseCollectionTransformer):
+class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
     """Describe each case by its distances to shapelets that mark out grades.
 
     A candidate is a substring of a training case's SAX series. CD-Cover scores it
@@ -149,7 +148,7 @@ class CDCoverShapeletTransform(PacksSeries, BaseCollectionTransformer):
         if not self.is_fitted:
             self.order_ = check_grades(y, self.order, n_cases)[0].grades
 
-    def _fit(self, X: Packed, y: Any) -> None:
+    def _fit(self, X: Collection, y: Any) -> None:
         search = self._plan(X, OrdinalScale(self.order_).ranks(y))
         found = self._run(search)
         starts, lengths = search.locate(found)
@@ -166,24 +165,28 @@ class CDCoverShapeletTransform(PacksSeries, BaseCollectionTransformer):
             "coverage": search.index.coverage(*found[:4]),
         }
 
-    def _transform(self, X: Packed, y: Any = None) -> np.ndarray:
+    def _transform(self, X: Collection, y: Any = None) -> np.ndarray:
         bank = Shapelets(**self._bank)
-        return distances(X, bank, bool(self.normalise), self._workers())
+        return distances(pack(X), bank, bool(self.normalise), self._workers())
 
     def _workers(self) -> Workers:
         return Workers(check_n_jobs(self.n_jobs), bool(self.verbose))
 
-    def _plan(self, X: Packed, ranks: np.ndarray) -> Search:
+    def _plan(self, X: Collection, ranks: np.ndarray) -> Search:
         check_choice(self.quality, "quality", ("cd_cover", *BY_DISTANCE))
         if not 0 <= check_scalar(self.alpha, "alpha", Real) <= 1:
             raise ValueError(f"alpha must lie between 0 and 1; got {self.alpha}.")
+        series = pack(X)
         symbols = SAX(self.window, self.alphabet_size).fit(X)._symbolise(X)
-        least, longest = check_count(self.min_length, "min_length"), X.lengths.max()
+        least, longest = (
+            check_count(self.min_length, "min_length"),
+            series.lengths.max(),
+        )
         most = longest + self.window - 1
         if self.max_length is not None:
             most = min(most, check_count(self.max_length, "max_length", least))
         search = Search(
-            X, symbols, int(self.window), ranks, len(self.order_), least, most,
+            series, symbols, int(self.window), ranks, len(self.order_), least, most,
             self.quality, float(self.alpha), bool(self.normalise),
         )  # fmt: skip
         if least > longest or search.shortest > search.longest:

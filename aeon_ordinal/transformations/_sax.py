@@ -7,12 +7,12 @@ from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
 
 from aeon_ordinal._checks import check_choice, check_count
-from aeon_ordinal._series import PacksSeries
+from aeon_ordinal._packed import Packed
+from aeon_ordinal._series import CleansSeries, Collection, pack
 from aeon_ordinal._shapelets import sax
-from aeon_ordinal._shapelets.packed import Packed
 
 
-class SAX(PacksSeries, BaseCollectionTransformer):
+class SAX(CleansSeries, BaseCollectionTransformer):
     """Turn each series into a shorter series of symbols, 0 to ``alphabet_size - 1``.
 
     Each channel of each case is z-normalised and averaged over consecutive windows,
@@ -103,23 +103,22 @@ class SAX(PacksSeries, BaseCollectionTransformer):
         widths = self._widths(a, least if length is None else length)
         return float(np.sqrt((widths * np.maximum(gaps, 0) ** 2).sum()))
 
-    def _fit(self, X: Packed, y: Any = None) -> None:
+    def _fit(self, X: Collection, y: Any = None) -> None:
         check_count(self.window, "window")
         size = check_count(self.alphabet_size, "alphabet_size", 2, sax.MAX_ALPHABET)
         check_choice(self.breakpoints, "breakpoints", ("gaussian", "quantile"))
         shares = np.arange(1, 2 * size) / (2 * size)
         if self.breakpoints == "gaussian":
-            levels = sax.gaussian_levels(shares, X.n_channels)
+            levels = sax.gaussian_levels(shares, len(X[0]))
         else:
-            levels = sax.observed_levels(shares, sax.window_means(X, self.window))
+            levels = sax.observed_levels(shares, sax.window_means(pack(X), self.window))
         self.centres_, self.breakpoints_ = levels[:, ::2].copy(), levels[:, 1::2].copy()
 
-    def _transform(self, X: Packed, y: Any = None) -> np.ndarray | list[np.ndarray]:
-        symbols = self._symbolise(X)
-        return symbols._replace(values=symbols.values.astype(np.int32)).unpack()
+    def _transform(self, X: Collection, y: Any = None) -> Collection:
+        return self._symbolise(X).unpack(np.int32)
 
-    def _symbolise(self, X: Packed) -> Packed:
-        return sax.symbolise(sax.window_means(X, self.window), self.breakpoints_)
+    def _symbolise(self, X: Collection) -> Packed:
+        return sax.symbolise(sax.window_means(pack(X), self.window), self.breakpoints_)
 
     def _check_symbols(self, case: ArrayLike) -> np.ndarray:
         self._check_is_fitted()

@@ -3,10 +3,6 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
-
-# No reordering of sums, so that a result does not depend on where it is computed.
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Packed(NamedTuple):
@@ -52,9 +48,9 @@ class Packed(NamedTuple):
         points = spans(self.starts(np.arange(self.n_cases), channel), self.lengths)
         return self.of(self.values[points], self.lengths, 1)
 
-    def unpack(self) -> np.ndarray | list[np.ndarray]:
-        """Return a 3D array if the lengths are equal, else a list of 2D arrays."""
-        values = self.values.copy()
+    def unpack(self, dtype: type = np.float64) -> np.ndarray | list[np.ndarray]:
+        """Copy to a 3D array if the lengths are equal, else to a list of 2D arrays."""
+        values: np.ndarray = self.values.astype(dtype)
         if np.ptp(self.lengths) == 0:
             return values.reshape(self.n_cases, self.n_channels, -1)
         cases = np.split(values, self.offsets[self.n_channels : -1 : self.n_channels])

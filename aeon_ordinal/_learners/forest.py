@@ -1,0 +1,189 @@
+"""Extremely randomised trees that minimise the ranked probability score.
+
+A node tries one random threshold on each of many features, 16 neighbouring columns
+at a time, so the table's columns must come shuffled. This is several times faster
+than scikit-learn's trees on wide tables, and the model is four plain arrays.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from aeon_ordinal._lanes import WIDTH, counting, full, if_less, least, load
+from aeon_ordinal._workers import kernel
+
+FOLDS = 5  # a tree leaves out one case in this many
+_MOST_CASES = 6000  # for one tree, which bounds its time and size
+_BLOCKS = 32  # groups of WIDTH features tried at a node
+_LEAF = 2
+_NOISE = 4096
+
+
+class Trees(NamedTuple):
+    """The nodes of some trees. A tree's nodes are together, its root first."""
+
+    sizes: np.ndarray  # nodes in each tree
+    links: np.ndarray  # a node's feature, and the step to its left child; 0 at a leaf
+    thresholds: np.ndarray  # values below it go left, others to the node after that
+    values: np.ndarray  # (node, k): the share of its cases above grade k
+
+
+def grow_round(
+    table: np.ndarray, ranks: np.ndarray, grade_weights: np.ndarray, seed: int
+) -> tuple[Trees, np.ndarray]:
+    """Grow a tree for each fold. Score each case by the tree that left it out."""
+    rng = np.random.default_rng(seed)
+    shuffled = rng.permutation(len(ranks))
+    noise = rng.random(_NOISE + WIDTH, np.float32)
+    held_out = np.empty((len(ranks), len(grade_weights) - 1))
+    trees = []
+    for fold in range(FOLDS):
+        left_out = np.arange(len(ranks)) % FOLDS == fold
+        cases = np.roll(shuffled[~left_out], -fold * _MOST_CASES)[:_MOST_CASES]
+        cases = cases[np.argsort(ranks[cases], kind="stable")]
+        room = 2 * len(cases)
+        links, thresholds = np.zeros((room, 2), np.int32), np.zeros(room, np.float32)
+        values = np.empty((room, held_out.shape[1]), np.float32)
+        size = _grow(
+            table, ranks, grade_weights, cases, noise, rng.integers(2**62),
+            np.empty((room, 3), int), np.empty(room + len(grade_weights), int),
+            links, thresholds, values,
+        )  # fmt: skip
+        tree = Trees(np.array([size]), links[:size], thresholds[:size], values[:size])
+        held_out[shuffled[left_out]] = predict(tree, table, shuffled[left_out])
+        trees.append(tree)
+    return join(trees), held_out
+
+
+def join(parts: Sequence[Trees]) -> Trees:
+    return Trees(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def predict(trees: Trees, table: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    """Return the mean over the trees of the leaves that some cases reach."""
+    out = np.zeros((len(cases), trees.values.shape[1]))
+    _predict(*trees, table, cases, out)
+    return out / len(trees.sizes)
+
+
+@kernel
+def _predict(
+    sizes: np.ndarray,
+    links: np.ndarray,
+    thresholds: np.ndarray,
+    values: np.ndarray,
+    table: np.ndarray,
+    cases: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    root = 0
+    for size in sizes:
+        for i in range(len(cases)):
+            node = root
+            while links[node, 1]:
+                node += links[node, 1] + (
+                    table[cases[i], links[node, 0]] >= thresholds[node]
+                )
+            for k in range(out.shape[1]):
+                out[i, k] += values[node, k]
+        root += size
+
+
+@kernel
+def _scramble(state: int) -> int:
+    state = (state ^ state >> 31) * 0x2545F4914F6CDD1D + 1
+    return state ^ state >> 29
+
+
+@kernel
+def _grow(
+    table: np.ndarray,
+    ranks: np.ndarray,
+    grade_weights: np.ndarray,
+    cases: np.ndarray,
+    noise: np.ndarray,
+    seed: int,
+    nodes: np.ndarray,
+    spare: np.ndarray,
+    links: np.ndarray,
+    thresholds: np.ndarray,
+    values: np.ndarray,
+) -> int:
+    """Grow one tree, breadth first, and return its size.
+
+    A row of ``nodes`` is a range of ``cases``, which stay sorted by rank within it,
+    and the node's own seed, so that a change in one branch reaches no other.
+    """
+    n_grades, width = len(grade_weights), table.shape[1]
+    ends = spare[len(spare) - n_grades :]
+    nodes[0, 0], nodes[0, 1], nodes[0, 2] = 0, len(cases), seed
+    node, n_nodes = -1, 1
+    while node + 1 < n_nodes:
+        node += 1
+        first, last, seed = nodes[node, 0], nodes[node, 1], nodes[node, 2]
+        i, weight = first, 0.0
+        for k in range(n_grades):
+            while i < last and ranks[cases[i]] == k:
+                i, weight = i + 1, weight + grade_weights[k]
+            ends[k] = i
+            if k < n_grades - 1:
+                values[node, k] = weight
+        for k in range(n_grades - 1):
+            values[node, k] = max(0.0, 1 - values[node, k] / weight)
+        if last - first < 2 * _LEAF or ranks[cases[first]] == ranks[cases[last - 1]]:
+            continue
+
+        best, feature = np.float32(0), -1
+        for _ in range(_BLOCKS):
+            seed = _scramble(seed)
+            column = (seed >> 12) % (width // WIDTH) * WIDTH
+            low = high = load(table, cases[first] * width + column)
+            for i in range(first + 1, last):
+                x = load(table, cases[np.uint64(i)] * width + column)
+                low, high = if_less(x, low, x, low), if_less(high, x, x, high)
+            cut = low + (high - low) * load(noise, seed & (_NOISE - 1))
+
+            # Squared sums of the weight at or below each grade, on either side.
+            count = left = left_squares = right_squares = full(0)
+            i, so_far = first, 0.0
+            for k in range(n_grades):
+                below = full(0)
+                so_far += (ends[k] - i) * grade_weights[k]
+                for j in range(i, ends[k]):
+                    x = load(table, cases[np.uint64(j)] * width + column)
+                    below = below + if_less(x, cut, 1, 0)
+                i = ends[k]
+                count, left = count + below, left + below * grade_weights[k]
+                left_squares = left_squares + left * left
+                right_squares = right_squares + (so_far - left) * (so_far - left)
+            loss = 0 - left_squares / left - right_squares / (weight - left)
+            loss = if_less(
+                count, _LEAF, 0, if_less(last - first - _LEAF, count, 0, loss)
+            )
+            if least(loss) < best:
+                best = least(loss)
+                lane = least(if_less(best, loss, WIDTH, counting()))
+                feature = column + int(lane)
+                elsewhere = (counting() - lane) * (counting() - lane)
+                thresholds[node] = least(if_less(0, elsewhere, np.inf, cut))
+        if feature < 0:
+            continue
+
+        middle, n_right = first, 0
+        for i in range(first, last):
+            if table[cases[i], feature] < thresholds[node]:
+                cases[middle] = cases[i]
+                middle += 1
+            else:
+                spare[n_right] = cases[i]
+                n_right += 1
+        for i in range(n_right):
+            cases[middle + i] = spare[i]
+        links[node, 0], links[node, 1] = feature, n_nodes - node
+        for side in range(2):
+            nodes[n_nodes, 0] = middle if side else first
+            nodes[n_nodes, 1] = last if side else middle
+            nodes[n_nodes, 2] = seed ^ (0x5851F42D4C957F2D * (side + 1))
+            n_nodes += 1
+    return n_nodes

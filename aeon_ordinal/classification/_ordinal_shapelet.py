@@ -1,0 +1,223 @@
+"""The ordinal shapelet classifier."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from aeon.base._base import _clone_estimator
+from aeon.utils.validation import check_n_jobs
+from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import has_fit_parameter
+
+from aeon_ordinal._checks import case_weights, check_choice, dense_ranks
+from aeon_ordinal._features.views import FAMILIES, View, fit_view, map_cases, tabulate
+from aeon_ordinal._learners.blend import blend, fit_pair, fit_shares, score_pair
+from aeon_ordinal._learners.calibration import fit_calibration, probabilities
+from aeon_ordinal._packed import Packed
+from aeon_ordinal._series import Collection, pack
+from aeon_ordinal._workers import Workers, one_blas_thread
+from aeon_ordinal.classification._base import BaseOrdinalClassifier
+from aeon_ordinal.labels import OrdinalScale
+
+
+class OrdinalShapeletClassifier(BaseOrdinalClassifier):
+    """Grade series by the shapelets that they contain and the spans of time in them.
+
+    Each view of the data feeds an ordinal ridge and a forest of ordinal trees. Their
+    held-out scores decide how they are blended, and calibrate the probabilities.
+
+    Parameters
+    ----------
+    order : sequence, optional
+        The grades, lowest first. See :class:`~aeon_ordinal.OrdinalScale`.
+    cost : {"absolute", "squared", "zero_one"} or matrix, default="absolute"
+        What ``predict`` minimises, in expectation. A matrix is indexed
+        ``[true, predicted]``, in grade order.
+    estimator : scikit-learn classifier, optional
+        A head to replace the default. It is fitted on the ranks of the classes, and
+        on all the views as one scaled table.
+    class_weight : dict or "balanced", optional
+        Weights of the grades. Probabilities are those of the reweighted data.
+    n_jobs : int, default=1
+        Threads; -1 for all. They do not change the result.
+    random_state : int, RandomState or None
+        The seed, also of ``estimator`` and ``views``.
+    verbose : bool, default=False
+        Whether to show progress.
+    features : sequence of {"cd_cover", "dilated", "spans"}, default=all three
+        The built-in views: shapelets chosen by CD-Cover, short dilated shapelets
+        drawn at random, and statistics of spans of time.
+    views : sequence of aeon collection transformers, optional
+        Further views. Each is fitted on the series, with gaps filled, and the ranks.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted. The columns of ``predict_proba`` follow it.
+    order_ : ndarray
+        The grades, lowest first.
+    shares_ : ndarray of shape (n_views, 2)
+        Under the default head, the weights of each view's ridge and forest.
+    estimator_ : classifier
+        The fitted copy of ``estimator``, if one was given.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_classification
+    >>> X, y = load_classification("Covid3Month_disc", "train")
+    >>> model = OrdinalShapeletClassifier(random_state=0).fit(X, y)
+    >>> model.order_.tolist()
+    ['0.0', '1.0', '2.0']
+    >>> model.predict_proba(X[:5]).shape
+    (5, 3)
+    """
+
+    _tags = {"algorithm_type": "shapelet", "capability:multithreading": True}
+
+    def __init__(
+        self,
+        order: Any = None,
+        cost: str | ArrayLike = "absolute",
+        estimator: Any = None,
+        class_weight: dict | str | None = None,
+        n_jobs: int = 1,
+        random_state: Any = None,
+        verbose: bool = False,
+        features: Sequence[str] = FAMILIES,
+        views: Sequence[Any] | None = None,
+    ) -> None:
+        self.order = order
+        self.cost = cost
+        self.estimator = estimator
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        self.features = features
+        self.views = views
+        super().__init__()
+
+    def _fit(self, X: Collection, y: np.ndarray) -> None:
+        scale = OrdinalScale(self.order_)
+        ranks = dense_ranks(scale, y)
+        weights = case_weights(self.class_weight, scale, y)
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        head = self._make_head(seed)
+        self._views: list[View] = []
+        with one_blas_thread():
+            tables = self._fit_views(pack(X), ranks, seed)
+            if head is None:
+                self._fit_blend(tables, ranks, weights, seed)
+                return
+            table = np.hstack(list(tables), dtype=float)
+        extra = {} if self.class_weight is None else {"sample_weight": weights}
+        self.estimator_ = head.fit(table, ranks, **extra)
+
+    def _fit_views(
+        self, X: Packed, ranks: np.ndarray, seed: int
+    ) -> Iterator[np.ndarray]:
+        """Yield each view's table in turn, so that only one need be in memory."""
+        for number, source in enumerate(self._sources(seed)):
+            rng = np.random.default_rng([seed, number])
+            view, table = fit_view(source, X, ranks, rng, self._workers())
+            self._views.append(view)
+            yield table
+            del table
+
+    def _fit_blend(
+        self,
+        tables: Iterator[np.ndarray],
+        ranks: np.ndarray,
+        weights: np.ndarray,
+        seed: int,
+    ) -> None:
+        rng = np.random.default_rng(seed)
+        learn = partial(fit_pair, ranks=ranks, weights=weights, rng=rng)
+        fitted = map(partial(learn, workers=self._workers()), tables)
+        pairs, scores = zip(*fitted, strict=True)
+        held_out = np.concatenate(scores)
+        shares = fit_shares(held_out, ranks, weights)
+        self._pairs, self.shares_ = list(pairs), shares.reshape(-1, 2)
+        self._calibration = fit_calibration(blend(held_out, shares), ranks, weights)
+
+    def _predict_proba(self, X: Collection) -> np.ndarray:
+        series = pack(X)
+        if hasattr(self, "estimator_"):
+            table = np.hstack(
+                [self._table(view, series) for view in self._views], dtype=float
+            )
+            if hasattr(self.estimator_, "predict_proba"):
+                rising = self.estimator_.predict_proba(table)
+            else:
+                rising = np.eye(self.n_classes_)[self.estimator_.predict(table)]
+        else:
+            both = zip(self._views, self._pairs, strict=True)
+            scores = np.concatenate(
+                [self._scores(view, pair, series) for view, pair in both]
+            )
+            rising = probabilities(
+                blend(scores, self.shares_.ravel()), self._calibration
+            )
+        return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
+
+    def _table(self, view: View, X: Packed) -> np.ndarray:
+        return np.vstack(
+            map_cases(
+                lambda cases: tabulate(view, X.take(cases)), view, X, self._workers()
+            )
+        )
+
+    def _scores(self, view: View, pair: dict, X: Packed) -> np.ndarray:
+        def score(cases: np.ndarray) -> np.ndarray:
+            return score_pair(pair, tabulate(view, X.take(cases)))
+
+        return np.concatenate(map_cases(score, view, X, self._workers()), axis=1)
+
+    def _workers(self) -> Workers:
+        return Workers(check_n_jobs(self.n_jobs), bool(self.verbose))
+
+    def _sources(self, seed: int) -> list:
+        families = [self.features] if isinstance(self.features, str) else self.features
+        for family in families:
+            check_choice(family, "Each of features", FAMILIES)
+        views = [] if self.views is None else self.views
+        if not isinstance(views, list | tuple) or not all(
+            hasattr(view, "transform") for view in views
+        ):
+            raise TypeError(
+                f"views must be a list of aeon transformers; got {views!r}."
+            )
+        if not len(families) + len(views):
+            raise ValueError("features and views are both empty. Give at least one.")
+        return [*families, *(_clone_estimator(view, seed) for view in views)]
+
+    def _make_head(self, seed: int) -> Any:
+        if self.estimator is None:
+            return None
+        if not hasattr(self.estimator, "fit") or not is_classifier(self.estimator):
+            raise TypeError(
+                f"estimator must be a scikit-learn classifier; got {self.estimator!r}."
+            )
+        if self.class_weight is not None and not has_fit_parameter(
+            self.estimator, "sample_weight"
+        ):
+            raise ValueError(
+                f"class_weight needs an estimator that takes sample_weight, and "
+                f"{type(self.estimator).__name__} does not. Weigh the classes in the "
+                "estimator itself, by their ranks."
+            )
+        head = _clone_estimator(
+            self.estimator, None if self.random_state is None else seed
+        )
+        # The head sees ranks, so an order of labels no longer applies to it.
+        orders = [name for name in head.get_params() if name.split("__")[-1] == "order"]
+        return head.set_params(**dict.fromkeys(orders))
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+        from sklearn.svm import SVC
+
+        return [{}, {"estimator": SVC(), "features": ("cd_cover",)}]

@@ -1,0 +1,38 @@
+import pytest
+from aeon.classification import BaseClassifier
+from aeon.testing.estimator_checking import parametrize_with_checks
+from sklearn.utils import estimator_checks
+
+from aeon_ordinal import all_estimators
+from aeon_ordinal.tabular import OrdinalRidgeClassifier
+from aeon_ordinal.transformations import SAX
+
+
+@parametrize_with_checks(all_estimators(include_sklearn=False, return_names=False))
+def test_aeon_checks(check):
+    check()
+
+
+@estimator_checks.parametrize_with_checks(
+    [OrdinalRidgeClassifier(cost="zero_one")],
+    expected_failed_checks=lambda estimator: {
+        "check_classifiers_classes": "three bare words have no order, so we refuse them"
+    },
+    xfail_strict=True,
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_all_estimators_takes_aeons_filters():
+    def names(**filters):
+        return [name for name, _ in all_estimators(**filters)]
+
+    transformers = ["CDCoverShapeletTransform", "SAX"]
+    assert names(type_filter="transformer") == transformers
+    assert names(exclude_types=BaseClassifier, include_sklearn=False) == transformers
+    assert ("OrdinalRidgeClassifier", OrdinalRidgeClassifier) in all_estimators()
+    assert all_estimators(tag_filter={"algorithm_type": "dictionary"}) == [("SAX", SAX)]
+    assert "SAX" not in names(exclude_tags={"algorithm_type": "dictionary"})
+    with pytest.raises(ValueError, match="type_filter"):
+        all_estimators("grader")

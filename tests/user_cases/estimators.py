@@ -1,0 +1,45 @@
+"""Every estimator, behind one way to fit it and read its output."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone, is_classifier
+
+from aeon_ordinal import all_estimators
+from aeon_ordinal.tabular import OrdinalRidgeClassifier
+
+SERIES = all_estimators(include_sklearn=False, return_names=False)
+SUPERVISED = [cls for _, cls in all_estimators() if "order" in cls().get_params()]
+CLASSIFIERS = [cls for cls in SUPERVISED if is_classifier(cls())]
+
+
+def each(classes):
+    return pytest.mark.parametrize("cls", classes, ids=lambda cls: cls.__name__)
+
+
+def make(cls, **params):
+    if "random_state" in cls().get_params():
+        params.setdefault("random_state", 0)
+    return clone(cls(**params))
+
+
+def form(cls, X):
+    """The series as the estimator takes them."""
+    return X.reshape(len(X), -1) if cls is OrdinalRidgeClassifier else X
+
+
+def fit(cls, X, y, **params):
+    return make(cls, **params).fit(form(cls, X), y)
+
+
+def output(model, X):
+    """A flat array for each case. Probabilities come lowest grade first."""
+    X = form(type(model), X)
+    if not is_classifier(model):
+        return [case.ravel() for case in model.transform(X)]
+    classes = model.classes_.tolist()
+    rising = [classes.index(g) for g in model.order_.tolist() if g in classes]
+    return list(model.predict_proba(X)[:, rising])
+
+
+def flat(model, X):
+    return np.concatenate(output(model, X))

@@ -1,0 +1,88 @@
+import numpy as np
+import pandas as pd
+import pytest
+from estimators import CLASSIFIERS, SUPERVISED, each, fit, flat, form, make, output
+from numpy.testing import assert_allclose, assert_array_equal
+from oracles import bumps
+from sklearn.model_selection import GridSearchCV, KFold
+
+from aeon_ordinal.metrics import get_scorer
+from aeon_ordinal.transformations import CDCoverShapeletTransform
+
+WORDS = ["none", "mild", "moderate", "severe"]
+X, Y = bumps()
+SPELLINGS = [
+    (np.array(WORDS)[Y], WORDS),
+    ([WORDS[rank] for rank in Y], WORDS),
+    (pd.Series(pd.Categorical.from_codes(Y, WORDS, ordered=True)), None),
+    (pd.Categorical.from_codes(Y, WORDS, ordered=True), None),
+    (10 * Y + 10, None),
+    (Y / 2, None),
+    ((Y + 8).astype(str), None),
+]
+
+
+@each(SUPERVISED)
+def test_only_the_order_matters(cls):
+    expected = flat(fit(cls, X, Y), X)
+    for y, order in SPELLINGS:
+        assert_array_equal(flat(fit(cls, X, y, order=order), X), expected)
+
+
+@each(CLASSIFIERS)
+def test_grid_search_sees_the_same_model(cls):
+    def scores(y, order):
+        grid = {"cost": ["absolute"]}
+        search = GridSearchCV(
+            make(cls, order=order),
+            grid,
+            scoring=get_scorer("rps"),
+            cv=KFold(2),
+            refit=False,
+        )
+        return search.fit(form(cls, X), y).cv_results_["mean_test_score"]
+
+    expected = scores(Y, None)
+    assert np.isfinite(expected).all()
+    for y, order in SPELLINGS[::2]:
+        assert_allclose(scores(y, order), expected)
+
+
+@each(CLASSIFIERS)
+def test_classes_stay_sorted_and_an_absent_grade_keeps_its_place(cls):
+    model = fit(cls, X, np.array(WORDS)[Y], order=["trace", *WORDS])
+    assert model.classes_.tolist() == sorted(WORDS)
+    assert model.order_.tolist() == ["trace", *WORDS]
+    assert np.mean(model.predict(form(cls, X)) == np.array(WORDS)[Y]) > 0.9
+
+
+@each(SUPERVISED)
+@pytest.mark.parametrize(
+    ("y", "order", "message"),
+    [
+        (np.array(WORDS)[Y], None, "order="),
+        (np.array(WORDS)[Y], WORDS[:3], "'severe'.*Add them to order"),
+        (np.where(np.arange(32) == 5, np.nan, Y), None, "case 5 is missing"),
+        (pd.Series([None, *np.array(WORDS)[Y[1:]]]), WORDS, "case 0 is missing"),
+        (pd.Series(["2", *Y[1:]]), range(4), "mix numbers and text"),
+        (Y * 0, None, "one class"),
+        (Y[1:], None, "32 cases.*31 labels"),
+        (X[:, 0, 0], None, "continuous"),
+    ],
+)
+def test_bad_labels_are_named(cls, y, order, message):
+    with pytest.raises(ValueError, match=message):
+        fit(cls, X, y, order=order)
+
+
+@each(SUPERVISED)
+@pytest.mark.parametrize("counts", [(20, 1, 20), (1, 1), (1, 1, 1), (2,) * 10])
+def test_tiny_classes_give_a_usable_model(cls, counts):
+    y = np.repeat(range(len(counts)), counts)
+    series = bumps(len(y))[0] + y[:, None, None] * np.linspace(0, 9, 40)
+    few = {"n_shapelets": 5} if cls is CDCoverShapeletTransform else {}
+    found = np.array(output(fit(cls, series, y, **few), series))
+    assert found.size
+    assert (found >= 0).all()
+    if cls in CLASSIFIERS:
+        assert_allclose(found.sum(axis=1), 1)
