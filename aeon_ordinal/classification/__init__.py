@@ -1,5 +1,8 @@
 """Classifiers for collections of series."""
 
+from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.classification._ordinal_shapelet import OrdinalShapeletClassifier
+from aeon_ordinal.classification._shapelet_tree import ShapeletTreeClassifier
+from aeon_ordinal.classification._tree_explanation import TreeExplanation
 
-__all__ = ["OrdinalShapeletClassifier"]
+__all__ = ["GradeExplanation", "OrdinalShapeletClassifier", "ShapeletTreeClassifier", "TreeExplanation"]

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from aeon.classification import BaseClassifier
 
 from aeon_ordinal._checks import check_grades, deal_folds
@@ -15,22 +16,46 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
 
     order: Any
     cost: Any
+    _needs_order = True  # else classes are nominal, unless the user gives an order
 
     def _check_y(self, y: Any, n_cases: int, update_classes: bool = True) -> np.ndarray:
         if not update_classes:  # from score
             return np.asarray(y)
         # Only here is a Categorical's order still to be seen.
-        scale, labels = check_grades(y, self.order, n_cases)
-        scale.cost_matrix(self.cost)
-        self.order_, self.classes_ = scale.grades, np.unique(labels)
+        if self._needs_order or self.order is not None or _is_ordered(y):
+            scale, labels = check_grades(y, self.order, n_cases)
+            self.order_ = scale.grades
+        else:
+            labels = check_grades(y, _any_order(y), n_cases)[1]
+        self.classes_ = np.unique(labels)
         self.n_classes_ = len(self.classes_)
+        self._scale().cost_matrix(self._cost())
         return labels
+
+    def _scale(self) -> OrdinalScale:
+        """The grades, or the nominal classes as they are sorted."""
+        return OrdinalScale(getattr(self, "order_", self.classes_))
+
+    def _cost(self) -> Any:
+        if self.cost is None:
+            return "absolute" if hasattr(self, "order_") else "zero_one"
+        if isinstance(self.cost, str) and self.cost in ("absolute", "squared"):
+            self._require_order(f"cost={self.cost!r}")
+        return self.cost
+
+    def _require_order(self, setting: str) -> None:
+        if not hasattr(self, "order_") and self.n_classes_ > 2:
+            raise ValueError(
+                f"{setting} needs grades, but the classes {self.classes_.tolist()[:12]} "
+                "are nominal. List them from lowest to highest in order=, or pass y as "
+                "an ordered pandas Categorical."
+            )
 
     def _predict(self, X: Collection) -> np.ndarray:
         return self._decide(self._predict_proba(X))
 
     def _decide(self, proba: np.ndarray) -> np.ndarray:
-        return OrdinalScale(self.order_).decide(proba, self.classes_, self.cost)
+        return self._scale().decide(proba, self.classes_, self._cost())
 
     def _fit_predict(self, X: Collection, y: np.ndarray, **kwargs: Any) -> np.ndarray:
         return self._decide(self._fit_predict_proba(X, y, **kwargs))
@@ -42,11 +67,11 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
         n_folds = self._get_folds(kwargs)
         if n_folds < 2:
             raise ValueError(f"cv_size must be at least 2; got {n_folds}.")
-        folds = deal_folds(OrdinalScale(self.order_).ranks(y), n_folds)
+        folds = deal_folds(self._scale().ranks(y), n_folds)
         proba = np.zeros((len(y), self.n_classes_))
         for fold in np.unique(folds):
             test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-            model = self.clone().set_params(order=self.order_)
+            model = self.clone().set_params(order=getattr(self, "order_", None))
             model.fit([X[case] for case in train], y[train])
             columns = np.searchsorted(self.classes_, model.classes_)
             proba[np.ix_(test, columns)] = model.predict_proba(
@@ -54,3 +79,15 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
             )
         self._fit(X, y)
         return proba
+
+
+def _is_ordered(y: Any) -> bool:
+    dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
+    return any(getattr(dtype, "ordered", False) for dtype in dtypes)
+
+
+def _any_order(y: Any) -> list | None:
+    """An order that lets nominal words pass the checks of grades. Numbers have one."""
+    labels = pd.Series(np.asarray(y, object).ravel()).dropna().drop_duplicates()
+    are_numbers = np.isfinite(pd.to_numeric(labels, errors="coerce")).all()
+    return None if are_numbers else labels.tolist()

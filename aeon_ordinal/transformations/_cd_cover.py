@@ -13,17 +13,21 @@ from aeon_ordinal._series import CleansSeries, Collection, pack
 from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
-from aeon_ordinal._shapelets.sax import spell
 from aeon_ordinal._shapelets.search import Search
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.transformations._sax import SAX
-from aeon_ordinal.transformations._shapelet import Shapelet
+from aeon_ordinal.transformations._shapelet import (
+    MOST_EXACT_SECONDS,
+    Shapelet,
+    build_shapelets,
+    check_time_limit,
+    describe_words,
+)
 
 _DEFAULT_DRAWS = 10_000
 _AUTO_EXACT_SECONDS = 5
 _MOST_SYMBOLS = 30_000_000  # exact CD-Cover needs about 200 bytes for each
-_MOST_EXACT_SECONDS = 600
 
 
 class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
@@ -133,15 +137,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
     @property
     def shapelets_(self) -> list[Shapelet]:
         self._check_is_fitted()
-        bank = Shapelets(**self._bank)
-        columns = {name: column.tolist() for name, column in self._records.items()}
-        columns["coverage"] = list(map(tuple, columns["coverage"]))
-        return [
-            Shapelet(values, **{name: column[i] for name, column in columns.items()})
-            for i, values in enumerate(
-                np.split(bank.values.copy(), np.cumsum(bank.lengths)[:-1])
-            )
-        ]
+        return build_shapelets(self._bank["values"], self._records)
 
     def _check_y(self, y: Any, n_cases: int) -> None:
         # Only here is a Categorical's order sure to be seen. transform ignores y.
@@ -152,8 +148,6 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
         search = self._plan(X, OrdinalScale(self.order_).ranks(y))
         found = self._run(search)
         starts, lengths = search.locate(found)
-        points = search.sax.starts(found.cases, found.channels) + found.starts
-        words = zip(points, points + found.lengths, strict=True)
         self._bank = search.shapelets(found)._asdict()
         self._records = {
             "case": found.cases,
@@ -161,9 +155,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
             "start": starts,
             "length": lengths,
             "score": found.scores,
-            "word": np.array([spell(search.sax.values[a:b]) for a, b in words]),
-            "coverage": search.index.coverage(*found[:4]),
-        }
+        } | describe_words(search.index, *found[:4])
 
     def _transform(self, X: Collection, y: Any = None) -> np.ndarray:
         bank = Shapelets(**self._bank)
@@ -199,8 +191,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
 
     def _run(self, search: Search) -> Candidates:
         count = check_count(self.n_shapelets, "n_shapelets")
-        minutes = self.time_limit_in_minutes or np.inf  # 0 is aeon's "no limit"
-        seconds = 60 * check_scalar(minutes, "time_limit_in_minutes", Real, min_val=0)
+        seconds = check_time_limit(self.time_limit_in_minutes)
         n_draws = _DEFAULT_DRAWS if seconds == np.inf else np.inf
         if self.n_candidates is not None:
             n_draws = check_count(self.n_candidates, "n_candidates")
@@ -220,13 +211,13 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
             quick = search.exact_seconds <= min(seconds, _AUTO_EXACT_SECONDS)
             return "exact" if quick else "random"
         if self.search == "exact" and (
-            search.exact_seconds > min(seconds, _MOST_EXACT_SECONDS)
+            search.exact_seconds > min(seconds, MOST_EXACT_SECONDS)
             or len(search.sax.values) > _MOST_SYMBOLS
         ):
             raise ValueError(
                 f"An exact search of {len(search.sax.values):,} symbols by "
                 f"{self.quality} would take about {search.exact_seconds:,.0f} s. Its "
-                f"limits are {_MOST_SYMBOLS:,} symbols and {_MOST_EXACT_SECONDS} s, or "
+                f"limits are {_MOST_SYMBOLS:,} symbols and {MOST_EXACT_SECONDS} s, or "
                 "time_limit_in_minutes. Use search='random' or a larger window."
             )
         return self.search

@@ -5,11 +5,13 @@ import pytest
 from sklearn.base import clone, is_classifier
 
 from aeon_ordinal import all_estimators
+from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
 
 SERIES = all_estimators(include_sklearn=False, return_names=False)
 SUPERVISED = [cls for _, cls in all_estimators() if "order" in cls().get_params()]
 CLASSIFIERS = [cls for cls in SUPERVISED if is_classifier(cls())]
+NOMINAL = [ShapeletTreeClassifier]  # these need to be told that classes are grades
 
 
 def each(classes):
@@ -20,6 +22,13 @@ def make(cls, **params):
     if "random_state" in cls().get_params():
         params.setdefault("random_state", 0)
     return clone(cls(**params))
+
+
+def graded(cls, y, order):
+    """The order to pass, so that numbers are grades to a nominal estimator too."""
+    if cls in NOMINAL and order is None and not hasattr(y.dtype, "ordered"):
+        return sorted(set(y.tolist()), key=float)
+    return order
 
 
 def form(cls, X):
@@ -37,7 +46,8 @@ def output(model, X):
     if not is_classifier(model):
         return [case.ravel() for case in model.transform(X)]
     classes = model.classes_.tolist()
-    rising = [classes.index(g) for g in model.order_.tolist() if g in classes]
+    order = getattr(model, "order_", model.classes_).tolist()
+    rising = [classes.index(grade) for grade in order if grade in classes]
     return list(model.predict_proba(X)[:, rising])
 
 

@@ -7,11 +7,12 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
-from estimators import SERIES, SUPERVISED, each, fit, flat, output
+from estimators import NOMINAL, SERIES, SUPERVISED, each, fit, flat, output
 from numpy.testing import assert_array_equal
 from oracles import bumps, ragged
 
 from aeon_ordinal import all_estimators
+from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.transformations import CDCoverShapeletTransform
 
 X, Y = bumps(n_channels=2)
@@ -54,7 +55,10 @@ def fit_on_ties(n_jobs):
 
 
 def test_threads_and_processes_change_nothing(tmp_path):
-    saved = [fit(cls, X, Y) for _, cls in all_estimators()]
+    saved = [
+        fit(cls, X, Y, **({"order": range(4)} if cls in NOMINAL else {}))
+        for _, cls in all_estimators()
+    ]
     joblib.dump(saved, tmp_path / "models")
     process = python(f"""
 from test_behaviour import *
@@ -76,6 +80,7 @@ from test_behaviour import *
 rng = np.random.default_rng(0)
 settings = [(cls, {}) for cls in SERIES]
 settings.append((CDCoverShapeletTransform, {"search": "random"}))
+settings.append((ShapeletTreeClassifier, {"search": "random", "circular": True}))
 for cls, params in settings:
     for longest in (4, 17, 300):
         train = ragged(rng, 69, 2, 1, longest) + ragged(rng, 1, 2, 4, 4)

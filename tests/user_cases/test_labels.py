@@ -1,7 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-from estimators import CLASSIFIERS, SUPERVISED, each, fit, flat, form, make, output
+from estimators import (
+    CLASSIFIERS,
+    NOMINAL,
+    SUPERVISED,
+    each,
+    fit,
+    flat,
+    form,
+    graded,
+    make,
+    output,
+)
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
 from sklearn.model_selection import GridSearchCV, KFold
@@ -24,9 +35,10 @@ SPELLINGS = [
 
 @each(SUPERVISED)
 def test_only_the_order_matters(cls):
-    expected = flat(fit(cls, X, Y), X)
+    expected = flat(fit(cls, X, Y, order=graded(cls, Y, None)), X)
     for y, order in SPELLINGS:
-        assert_array_equal(flat(fit(cls, X, y, order=order), X), expected)
+        model = fit(cls, X, y, order=graded(cls, y, order))
+        assert_array_equal(flat(model, X), expected)
 
 
 @each(CLASSIFIERS)
@@ -34,7 +46,7 @@ def test_grid_search_sees_the_same_model(cls):
     def scores(y, order):
         grid = {"cost": ["absolute"]}
         search = GridSearchCV(
-            make(cls, order=order),
+            make(cls, order=graded(cls, y, order)),
             grid,
             scoring=get_scorer("rps"),
             cv=KFold(2),
@@ -57,10 +69,18 @@ def test_classes_stay_sorted_and_an_absent_grade_keeps_its_place(cls):
 
 
 @each(SUPERVISED)
+def test_bare_words_have_no_order(cls):
+    if cls in NOMINAL:
+        assert not hasattr(fit(cls, X, np.array(WORDS)[Y]), "order_")
+    else:
+        with pytest.raises(ValueError, match="order="):
+            fit(cls, X, np.array(WORDS)[Y])
+
+
+@each(SUPERVISED)
 @pytest.mark.parametrize(
     ("y", "order", "message"),
     [
-        (np.array(WORDS)[Y], None, "order="),
         (np.array(WORDS)[Y], WORDS[:3], "'severe'.*Add them to order"),
         (np.where(np.arange(32) == 5, np.nan, Y), None, "case 5 is missing"),
         (pd.Series([None, *np.array(WORDS)[Y[1:]]]), WORDS, "case 0 is missing"),

@@ -1,0 +1,285 @@
+"""The shapelet tree."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from aeon.utils.validation import check_n_jobs
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from aeon_ordinal._checks import check_choice, check_count
+from aeon_ordinal._packed import Packed
+from aeon_ordinal._series import Collection, pack
+from aeon_ordinal._shapelets.cdcover import WordIndex
+from aeon_ordinal._shapelets.distance import Shapelets
+from aeon_ordinal._shapelets.tree.growth import Grower, Visit, shrunk_shares, walk
+from aeon_ordinal._shapelets.tree.impurity import each_boundary, each_class
+from aeon_ordinal._shapelets.tree.matching import nearest
+from aeon_ordinal._shapelets.tree.split import Rules
+from aeon_ordinal._workers import Workers
+from aeon_ordinal.classification._base import BaseOrdinalClassifier
+from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
+from aeon_ordinal.transformations import SAX, Shapelet
+from aeon_ordinal.transformations._shapelet import (
+    MOST_EXACT_SECONDS,
+    build_shapelets,
+    check_time_limit,
+    describe_words,
+)
+
+
+class ShapeletTreeClassifier(BaseOrdinalClassifier):
+    """A decision tree that asks, at each node, whether a series holds a shape.
+
+    A node measures the z-normalised distance from its shapelet to the nearest window
+    of a series, and compares it with a threshold. Classes are nominal unless ``order``
+    is given or ``y`` is an ordered Categorical.
+
+    Parameters
+    ----------
+    search : {"auto", "exact", "random"}, default="auto"
+        ``"exact"`` gives each node the best of all subsequences of its cases.
+        ``"random"`` tries every length from a few hundred random starts, then refines
+        the best. ``"auto"`` is exact at the nodes where that is quick, and elsewhere
+        samples as many starts as keep the whole fit to about half a minute.
+    criterion : {"auto", "entropy", "ordinal"}, default="auto"
+        What a split should reduce. ``"ordinal"`` is the mean entropy of "above grade
+        k", which keeps near grades together. ``"auto"`` uses it if there is an order.
+    min_length, max_length : int, default=3 and None
+        Bounds on a shapelet's length, in time points.
+    max_depth : int, optional
+        The most tests on any path.
+    min_samples_leaf : int, default=1
+        The fewest training cases in a leaf.
+    circular : bool, default=False
+        Whether series are closed outlines, so that a match may wrap past the end.
+    order : sequence, optional
+        The grades, lowest first. See :class:`~aeon_ordinal.OrdinalScale`.
+    cost : {"absolute", "squared", "zero_one"} or matrix, optional
+        What a leaf's class minimises, in expectation: by default ``"absolute"`` with
+        an order, and ``"zero_one"`` without. A matrix is indexed ``[true, predicted]``,
+        following ``order_`` or else ``classes_``.
+    time_limit_in_minutes : float, optional
+        Time to share among the nodes. A seed does not reproduce a search that it cuts.
+    n_jobs : int, default=1
+        Threads; -1 for all. They do not change the result.
+    random_state : int, RandomState or None
+        The seed of the sampling.
+    verbose : bool, default=False
+        Whether to show progress.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted. The columns of ``predict_proba`` follow it.
+    order_ : ndarray
+        The grades, lowest first. A nominal tree has none.
+    shapelets_ : list of Shapelet
+        One for each split, root first. ``score`` is the split's gain in bits.
+    tree_ : dict of ndarray
+        By node, the root first: the children ``"left"`` (distance <= threshold) and
+        ``"right"``, and the index of the ``"shapelet"``, all -1 at a leaf; the
+        ``"threshold"``; the training ``"counts"`` of each of ``classes_``; and the
+        ``"prediction"``, as an index into ``classes_``.
+
+    References
+    ----------
+    Ye and Keogh, "Time series shapelets: a new primitive for data mining", KDD 2009.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_classification
+    >>> X, y = load_classification("GunPoint", "train")
+    >>> tree = ShapeletTreeClassifier().fit(X, y)
+    >>> len(tree.shapelets_), tree.score(X, y)
+    (1, 1.0)
+    >>> tree.explain(X[:1])[0].to_frame()[["shapelet", "near"]]
+       shapelet  near
+    0         0  True
+    """
+
+    _tags = {
+        "algorithm_type": "shapelet",
+        "capability:contractable": True,
+        "capability:multithreading": True,
+    }
+    _needs_order = False
+
+    def __init__(
+        self,
+        search: str = "auto",
+        criterion: str = "auto",
+        min_length: int = 3,
+        max_length: int | None = None,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+        circular: bool = False,
+        order: Any = None,
+        cost: str | ArrayLike | None = None,
+        time_limit_in_minutes: float | None = None,
+        n_jobs: int = 1,
+        random_state: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.search = search
+        self.criterion = criterion
+        self.min_length = min_length
+        self.max_length = max_length
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.circular = circular
+        self.order = order
+        self.cost = cost
+        self.time_limit_in_minutes = time_limit_in_minutes
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        super().__init__()
+
+    @property
+    def shapelets_(self) -> list[Shapelet]:
+        self._check_is_fitted()
+        return build_shapelets(self._bank["values"], self._records)
+
+    def distances(self, X: Any) -> np.ndarray:
+        """Return the (case, shapelet) distances to all of ``shapelets_``."""
+        series, bank = pack(self._clean(X)), Shapelets(**self._bank)
+        if not len(bank.lengths):
+            return np.empty((series.n_cases, 0))
+        return nearest(series, bank, bool(self.circular), self._workers())[0].copy()
+
+    def explain(self, X: Any) -> list[TreeExplanation]:
+        """Return each case's path: the shapelets, where they match, and how closely."""
+        cases = self._clean(X)
+        paths: list[list[Step]] = [[] for _ in cases]
+        leaves = np.zeros(len(cases), np.intp)
+        for node, reached, distances, starts, children in self._walk(cases):
+            s, limit = (
+                self.tree_[key][node].item() for key in ("shapelet", "threshold")
+            )
+            channel, length = (
+                self._records[k][s].item() for k in ("channel", "length")
+            )
+            leaves[reached] = children
+            matches = zip(reached, starts.tolist(), distances.tolist(), strict=True)
+            for case, start, distance in matches:
+                step = s, channel, start, length, distance, limit, distance <= limit
+                paths[case].append(Step(*step))
+        labels = self.classes_.tolist()
+        return [
+            TreeExplanation(
+                case.copy(),
+                labels[self.tree_["prediction"][leaf]],
+                dict(zip(labels, self._shares[leaf].tolist(), strict=True)),
+                tuple(path),
+            )
+            for case, leaf, path in zip(cases, leaves, paths, strict=True)
+        ]
+
+    def rank_shapelets(self) -> pd.DataFrame:
+        """List the shapelets, most important first.
+
+        A shapelet's ``importance`` is its share of the tree's gain: the gain of its
+        split times the training cases that reach it. ``shapelet`` indexes
+        ``shapelets_``, and the other columns locate it in the training data.
+        """
+        self._check_is_fitted()
+        reached = self.tree_["counts"][self.tree_["shapelet"] >= 0].sum(axis=1)
+        gains = reached * self._records["score"]
+        place = {k: self._records[k] for k in ("case", "channel", "start", "length")}
+        table = pd.DataFrame(
+            {
+                "shapelet": np.arange(len(gains)),
+                **place,
+                "importance": gains / gains.sum(),
+            }
+        )
+        return table.sort_values(
+            "importance", ascending=False, kind="stable", ignore_index=True
+        )
+
+    def _fit(self, X: Collection, y: np.ndarray) -> None:
+        series, scale = pack(X), self._scale()
+        self.tree_, found = self._plan(series, np.searchsorted(self.classes_, y)).grow()
+        self._shares = shrunk_shares(self.tree_)
+        decisions = self._decide(self._shares)
+        self.tree_["prediction"] = np.searchsorted(self.classes_, decisions)
+        places = [found[name] for name in ("case", "channel", "start", "length")]
+        self._bank = Shapelets.cut(series, *places)._asdict()
+        index = WordIndex(SAX().fit(X)._symbolise(X), scale.ranks(y), len(scale))
+        self._records = found | describe_words(index, *places)
+
+    def _predict(self, X: Collection) -> np.ndarray:
+        return self.classes_[self.tree_["prediction"][self._leaves(X)]]
+
+    def _predict_proba(self, X: Collection) -> np.ndarray:
+        return self._shares[self._leaves(X)]
+
+    def _leaves(self, X: Collection) -> np.ndarray:
+        leaves = np.zeros(len(X), np.intp)
+        for visit in self._walk(X):
+            leaves[visit.cases] = visit.children
+        return leaves
+
+    def _walk(self, X: Collection) -> Iterator[Visit]:
+        bank = Shapelets(**self._bank)
+        return walk(self.tree_, bank, pack(X), bool(self.circular), self._workers())
+
+    def _clean(self, X: Any) -> Collection:
+        self._check_is_fitted()
+        cases = self._preprocess_collection(X, store_metadata=False)
+        self._check_shape(cases)
+        return cases
+
+    def _workers(self, verbose: bool = False) -> Workers:
+        return Workers(check_n_jobs(self.n_jobs), verbose)
+
+    def _plan(self, series: Packed, labels: np.ndarray) -> Grower:
+        check_choice(self.search, "search", ("auto", "exact", "random"))
+        depth = self.max_depth
+        grower = Grower(
+            series, labels, self._rules(int(series.lengths.max())), self.search,
+            np.inf if depth is None else check_count(depth, "max_depth"),
+            check_time_limit(self.time_limit_in_minutes),
+            np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1)),
+            self._workers(bool(self.verbose)),
+        )  # fmt: skip
+        if self.search == "exact":
+            needed = grower.search_of(np.arange(len(labels))).exact_seconds
+            if needed > min(grower.seconds, MOST_EXACT_SECONDS):
+                raise ValueError(
+                    f"An exact search of the root would take about {needed:,.1f} s. Its "
+                    f"limit is {MOST_EXACT_SECONDS} s, or time_limit_in_minutes. Use "
+                    "search='auto', or narrow min_length and max_length."
+                )
+        return grower
+
+    def _rules(self, longest: int) -> Rules:
+        shortest = check_count(self.min_length, "min_length")
+        if shortest > longest:
+            raise ValueError(
+                f"No shapelet fits min_length={shortest}, as the longest series has "
+                f"{longest} points. Lower min_length."
+            )
+        if self.max_length is not None:
+            longest = min(longest, check_count(self.max_length, "max_length", shortest))
+        if not isinstance(self.circular, bool | np.bool_):
+            raise TypeError(f"circular must be True or False; got {self.circular!r}.")
+        min_leaf = check_count(self.min_samples_leaf, "min_samples_leaf")
+        return Rules(self._groups(), shortest, longest, min_leaf, bool(self.circular))
+
+    def _groups(self) -> np.ndarray:
+        check_choice(self.criterion, "criterion", ("auto", "entropy", "ordinal"))
+        if self.criterion == "ordinal":
+            self._require_order("criterion='ordinal'")
+        if self.criterion == "entropy" or not hasattr(self, "order_"):
+            return each_class(self.n_classes_)
+        return each_boundary(self._scale().ranks(self.classes_))
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> dict | list[dict]:
+        if parameter_set == "contracting":
+            return {"time_limit_in_minutes": 5}
+        return [{}, {"search": "random", "circular": True, "max_depth": 2}]

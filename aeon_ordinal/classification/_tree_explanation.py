@@ -1,0 +1,66 @@
+"""Why a shapelet tree gave a case its class."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Step(NamedTuple):
+    """One test on a case's path."""
+
+    shapelet: int
+    channel: int
+    start: int
+    length: int
+    distance: float
+    threshold: float
+    near: bool
+
+    def __str__(self) -> str:
+        side, sign = ("near", "<=") if self.near else ("far from", ">")
+        return (
+            f"{side} shapelet {self.shapelet}: distance {self.distance:.4g} {sign} "
+            f"{self.threshold:.4g}, best match in channel {self.channel} at "
+            f"{self.start}:{self.start + self.length}"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TreeExplanation:
+    """A case's path through a :class:`ShapeletTreeClassifier`.
+
+    Attributes
+    ----------
+    series : ndarray of shape (n_channels, n_timepoints)
+        The case, with any gaps filled.
+    prediction : label
+        The class that the tree gave it.
+    probabilities : dict
+        The probability of each label.
+    steps : tuple
+        The tests that it met, root first, as named tuples with the fields of
+        :meth:`to_frame`.
+    """
+
+    series: np.ndarray
+    prediction: Any
+    probabilities: dict[Any, float]
+    steps: tuple[Step, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a row for each step.
+
+        ``shapelet`` indexes ``shapelets_``. ``channel``, ``start`` and ``length``
+        locate its best match in this case, which on a closed outline may wrap past the
+        end. ``near`` says whether ``distance <= threshold``.
+        """
+        types = Step.__annotations__
+        return pd.DataFrame(list(self.steps), columns=list(types)).astype(types)
+
+    def __repr__(self) -> str:
+        chance = self.probabilities[self.prediction]
+        reasons = self.steps or ("at the root: the tree has no split",)
+        head = f"Predicted {self.prediction!r} (probability {chance:.2f}), as it is"
+        return "\n  ".join([head, *map(str, reasons)])
