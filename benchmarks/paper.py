@@ -31,6 +31,7 @@ def timed_search(X, y, **settings):
         "seconds": perf_counter() - start,
         "scored": transform.n_scored_,
         "shapelets": len(transform.shapelets_),
+        "best": transform.shapelets_[0].score,
         "top_ten": np.mean([s.score for s in transform.shapelets_[:10]]),
     }
 
@@ -81,12 +82,12 @@ def plot_curves(curves):
         for search, style in ("random", ".-"), ("exact", "*"):
             points = runs[runs["search"] == search].sort_values("seconds")
             axes.semilogx(
-                points["seconds"], points["top_ten"], style, label=search, ms=9
+                points["seconds"], points["best"], style, label=search, ms=9
             )
         axes.set_title(name, size=9, parse_math=False)
     figure.legend(*axes.get_legend_handles_labels(), loc="lower right")
     figure.supxlabel("Search time (s)")
-    figure.supylabel("Mean CD-Cover of the ten best shapelets")
+    figure.supylabel("CD-Cover of the best shapelet")
     return figure
 
 

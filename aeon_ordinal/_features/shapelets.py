@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from aeon_ordinal._features.signals import derive
 from aeon_ordinal._packed import Packed
@@ -16,8 +17,10 @@ from aeon_ordinal._shapelets import sax
 from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import (
     DISTANCE,
+    LEVEL,
     POSITION,
     SHARE,
+    SPREAD,
     Shapelets,
     distances,
     match,
@@ -28,7 +31,15 @@ from aeon_ordinal._workers import Workers
 Bank = dict[str, Any]
 Rng = np.random.Generator
 
-_KINDS = ((0, True), (0, False), (1, False))  # order of slope, and whether normalised
+# Keyed by the order of the slope taken, and whether distances are z-normalised.
+_KINDS = {(0, True): "normalised", (0, False): "raw", (1, False): "slope"}
+_NAMES = {
+    DISTANCE: "distance",
+    POSITION: "position",
+    LEVEL: "level of the match",
+    SPREAD: "spread of the match",
+    SHARE: "share of matching windows",
+}
 _RESOLUTIONS = ((1, 6), (3, 4), (8, 4))  # SAX window and alphabet size
 _WORD_LENGTHS = (3, 16)
 _WORDS = 80  # shapelets for each kind and resolution
@@ -60,12 +71,33 @@ def describe(banks: list[Bank], series: Packed) -> np.ndarray:
         shapelets = Shapelets(*(bank[field] for field in Shapelets._fields))
         signal = derive(series, *bank["signal"])
         found = match(signal, shapelets, bank["normalise"], Workers(), bank["radii"])
-        # The level and spread of a raw match would only echo its distance.
-        fields = (
-            found if bank["normalise"] else found[:, :, [DISTANCE, POSITION, SHARE]]
-        )
-        columns.append(fields.reshape(len(found), -1))
+        columns.append(found[:, :, _fields(bank)].reshape(len(found), -1))
     return np.hstack(columns, dtype=np.float32)
+
+
+def label(banks: list[Bank]) -> pd.DataFrame:
+    """Give each column's shapelet, where that came from, and what the column holds."""
+    tables = [
+        pd.DataFrame(
+            {
+                "kind": _KINDS[bank["signal"][0], bank["normalise"]],
+                "case": bank["cases"],
+                "channel": bank["channels"],
+                "start": bank["starts"],
+                "length": (bank["lengths"] - 1) * bank["dilations"] + 1,
+                "dilation": bank["dilations"],
+                "feature": [[_NAMES[f] for f in _fields(bank)]] * len(bank["cases"]),
+            }
+        )
+        for bank in banks
+    ]
+    table = pd.concat(tables, ignore_index=True).explode("feature")
+    return table.reset_index(names="shapelet")
+
+
+def _fields(bank: Bank) -> list[int]:
+    # The level and spread of a raw match would only echo its distance.
+    return list(_NAMES) if bank["normalise"] else [DISTANCE, POSITION, SHARE]
 
 
 def _plan(
@@ -100,22 +132,15 @@ def _best_words(
         window, size = resolution[0] * max(1, typical // 128), resolution[1]
         # Bins come from the whole training set, so raw words keep their level.
         means = sax.window_means(series, window, normalise)
-        words = sax.symbolise(
-            means, sax.observed_levels(np.arange(1, size) / size, means)
-        )
+        edges = sax.observed_levels(np.arange(1, size) / size, means)
+        words = sax.symbolise(means, edges)
         least = min(shortest * window, typical)
         search = Search(series, words, window, ranks, n_grades, least, longest * window)
         searched = channels[: max(1, _SEARCHED_SYMBOLS // words.lengths.sum())]
         scored = search.all_words(searched, Workers())
         grades, quota = ranks[scored.cases], -(-_WORDS // n_grades)
-        found = Candidates.join(
-            [
-                scored.take(np.flatnonzero(grades == grade)).without_overlaps(
-                    words, quota
-                )
-                for grade in range(n_grades)
-            ]
-        )
+        by_grade = (scored.take(np.flatnonzero(grades == g)) for g in range(n_grades))
+        found = Candidates.join([c.without_overlaps(words, quota) for c in by_grade])
         starts, lengths = search.locate(found)
         dilations = np.maximum(1, lengths // _POINTS)
         return np.stack([*found[:2], starts, -(-lengths // dilations), dilations])
@@ -133,9 +158,8 @@ def _random_places(
     lengths = np.minimum(_RANDOM_POINTS, sizes)
     # Half octaves: few distinct dilations, so that shapelets share window statistics.
     widest = np.maximum(1, (sizes - 1) // (_RANDOM_POINTS - 1))
-    dilations = (2 ** (rng.integers(np.log2(widest**2).astype(int) + 1) / 2)).astype(
-        int
-    )
+    half_octaves = rng.integers(np.log2(widest**2).astype(int) + 1)
+    dilations = (2 ** (half_octaves / 2)).astype(int)
     starts = rng.integers(sizes - (lengths - 1) * dilations)
     return np.stack([cases, channels, starts, lengths, dilations])
 

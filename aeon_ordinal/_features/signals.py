@@ -43,6 +43,10 @@ def derive(series: Packed, order: int, width: int) -> Packed:
     return series
 
 
+def name_signal(order: int, width: int) -> str:
+    return ("smoothed " if width > 1 else "") + ("values", "slope", "bend")[order]
+
+
 @kernel
 def _slide(
     values: np.ndarray, offsets: np.ndarray, slope: bool, width: int, out: np.ndarray

@@ -33,7 +33,7 @@ def fit_view(
         )
     else:
         view = {"family": "transformer", "plan": source.fit(series.unpack(), ranks)}
-    width = _describe(view, series.take(np.arange(1))).shape[1]
+    width = describe(view, series.take(np.arange(1))).shape[1]
     kept = rng.permutation(width)[: max(_COLUMNS, _CELLS // len(ranks))]
     # The trees read shuffled columns, WIDTH at a time.
     view["columns"] = np.resize(kept, -(-len(kept) // WIDTH) * WIDTH)
@@ -41,7 +41,7 @@ def fit_view(
     table = np.empty((len(ranks), len(view["columns"])), np.float32)
 
     def fill(cases: np.ndarray) -> None:
-        table[cases] = _describe(view, series.take(cases))[:, view["columns"]]
+        table[cases] = describe(view, series.take(cases))[:, view["columns"]]
 
     def squash(cases: np.ndarray) -> None:
         table[cases] = _squash(view, table[cases])
@@ -56,7 +56,11 @@ def fit_view(
 
 def tabulate(view: View, series: Packed) -> np.ndarray:
     """Return a fitted view's table for some cases."""
-    return _squash(view, np.take(_describe(view, series), view["columns"], axis=1))
+    return scale(view, describe(view, series))
+
+
+def scale(view: View, described: np.ndarray) -> np.ndarray:
+    return _squash(view, np.take(described, view["columns"], axis=1))
 
 
 def map_cases(
@@ -86,7 +90,8 @@ def _plan(
     return spans.plan(series)
 
 
-def _describe(view: View, series: Packed) -> np.ndarray:
+def describe(view: View, series: Packed) -> np.ndarray:
+    """Return all of a view's features, unscaled."""
     if view["family"] == "transformer":
         output = np.asarray(view["plan"].transform(series.unpack()), np.float32)
         return np.where(np.isfinite(output), output, np.nan).reshape(series.n_cases, -1)

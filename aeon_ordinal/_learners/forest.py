@@ -67,6 +67,26 @@ def predict(trees: Trees, table: np.ndarray, cases: np.ndarray) -> np.ndarray:
     return out / len(trees.sizes)
 
 
+def attribute(trees: Trees, table: np.ndarray) -> tuple[float, np.ndarray]:
+    """Credit each step down a tree to the column that decided it.
+
+    Return the roots' mean score, summed over k, and the (case, column) credits.
+    """
+    roots = np.cumsum(trees.sizes) - trees.sizes
+    totals = trees.values.sum(axis=1, dtype=float) / len(roots)
+    credits = np.zeros(table.size)
+    nodes = np.tile(roots, len(table))
+    rows = np.arange(0, table.size, table.shape[1]).repeat(len(roots))
+    while (inner := trees.links[nodes, 1] > 0).any():
+        nodes, rows = nodes[inner], rows[inner]
+        cells = rows + trees.links[nodes, 0]
+        right = table.take(cells) >= trees.thresholds[nodes]
+        children = nodes + trees.links[nodes, 1] + right
+        np.add.at(credits, cells, totals[children] - totals[nodes])
+        nodes = children
+    return totals[roots].sum(), credits.reshape(table.shape)
+
+
 @kernel
 def _predict(
     sizes: np.ndarray,

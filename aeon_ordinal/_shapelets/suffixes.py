@@ -106,7 +106,7 @@ def _sort_suffixes(
 
 @kernel
 def _pack_prefixes(text: np.ndarray, width: int, prefixes: np.ndarray) -> None:
-    top, key = (63 // width - 1) * width, 0
+    top, key = (63 // width - 1) * width, np.int64(0)
     for p in range(len(text) - 1, -1, -1):
         prefixes[p] = key = np.int64(text[p]) << top | key >> width
 

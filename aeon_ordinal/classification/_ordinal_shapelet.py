@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from aeon.base._base import _clone_estimator
 from aeon.utils.validation import check_n_jobs
 from numpy.typing import ArrayLike
@@ -14,12 +15,19 @@ from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._checks import case_weights, check_choice, dense_ranks
 from aeon_ordinal._features.views import FAMILIES, View, fit_view, map_cases, tabulate
-from aeon_ordinal._learners.blend import blend, fit_pair, fit_shares, score_pair
+from aeon_ordinal._learners.blend import Pair, blend, fit_pair, fit_shares, score_pair
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._series import Collection, pack
 from aeon_ordinal._workers import Workers, one_blas_thread
+from aeon_ordinal.classification._attribution import (
+    Part,
+    attribute,
+    label_parts,
+    rank_shapelets,
+)
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
+from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.labels import OrdinalScale
 
 
@@ -100,6 +108,31 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         self.views = views
         super().__init__()
 
+    def explain(self, X: Any) -> list[GradeExplanation]:
+        """Say which shapelets and spans moved each case's grade, and how far."""
+        parts = self._parts()
+        cases = self._preprocess_collection(X, store_metadata=False)
+        proba, series = self.predict_proba(cases), pack(cases)
+        base, tables = attribute(parts, series, self._workers())
+        rising = np.argsort(dense_ranks(OrdinalScale(self.order_), self.classes_))
+        grades, decided = self.classes_[rising].tolist(), self._decide(proba).tolist()
+        return [
+            GradeExplanation(
+                np.array(case), grade, dict(zip(grades, row, strict=True)), base, table
+            )
+            for case, grade, row, table in zip(
+                cases, decided, proba[:, rising].tolist(), tables, strict=True
+            )
+        ]
+
+    def rank_shapelets(self) -> pd.DataFrame:
+        """List the shapelets by how far they move the scores of training cases.
+
+        A row says where a shapelet came from. Its ``shapelet`` is the number that
+        explanations use, and ``importance`` sums to 1.
+        """
+        return rank_shapelets(self._parts())
+
     def _fit(self, X: Collection, y: np.ndarray) -> None:
         scale = OrdinalScale(self.order_)
         ranks = dense_ranks(scale, y)
@@ -145,36 +178,39 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         series = pack(X)
-        if hasattr(self, "estimator_"):
-            table = np.hstack(
-                [self._table(view, series) for view in self._views], dtype=float
-            )
+        if not hasattr(self, "estimator_"):
+            scores = map(partial(self._scores, X=series), self._views, self._pairs)
+            blended = blend(np.concatenate(list(scores)), self.shares_.ravel())
+            rising = probabilities(blended, self._calibration)
+        else:
+            table = np.hstack([self._table(view, series) for view in self._views])
             if hasattr(self.estimator_, "predict_proba"):
                 rising = self.estimator_.predict_proba(table)
             else:
                 rising = np.eye(self.n_classes_)[self.estimator_.predict(table)]
-        else:
-            both = zip(self._views, self._pairs, strict=True)
-            scores = np.concatenate(
-                [self._scores(view, pair, series) for view, pair in both]
-            )
-            rising = probabilities(
-                blend(scores, self.shares_.ravel()), self._calibration
-            )
         return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
 
     def _table(self, view: View, X: Packed) -> np.ndarray:
-        return np.vstack(
-            map_cases(
-                lambda cases: tabulate(view, X.take(cases)), view, X, self._workers()
-            )
-        )
+        def rows(cases: np.ndarray) -> np.ndarray:
+            return tabulate(view, X.take(cases))
 
-    def _scores(self, view: View, pair: dict, X: Packed) -> np.ndarray:
+        return np.vstack(map_cases(rows, view, X, self._workers()), dtype=float)
+
+    def _scores(self, view: View, pair: Pair, X: Packed) -> np.ndarray:
         def score(cases: np.ndarray) -> np.ndarray:
             return score_pair(pair, tabulate(view, X.take(cases)))
 
         return np.concatenate(map_cases(score, view, X, self._workers()), axis=1)
+
+    def _parts(self) -> list[Part]:
+        self._check_is_fitted()
+        if hasattr(self, "estimator_"):
+            raise ValueError(
+                "Only the default head splits its score among shapelets and spans. "
+                "Fit with estimator=None to get explanations."
+            )
+        n_channels = self.metadata_["n_channels"]
+        return label_parts(self._views, self._pairs, self.shares_, n_channels)
 
     def _workers(self) -> Workers:
         return Workers(check_n_jobs(self.n_jobs), bool(self.verbose))

@@ -1,0 +1,79 @@
+"""Why the ordinal shapelet classifier gave a case its grade."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_SHOWN = 6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GradeExplanation:
+    """The shapelets and spans that pushed one case's grade up or down.
+
+    Attributes
+    ----------
+    series : ndarray of shape (n_channels, n_timepoints)
+        The case, with any gaps filled.
+    prediction : label
+        Its predicted grade.
+    probabilities : dict
+        The probability of each grade seen in training, lowest first.
+    base : float
+        The score of an average training case.
+    """
+
+    series: np.ndarray
+    prediction: Any
+    probabilities: dict[Any, float]
+    base: float
+    _columns: dict[str, np.ndarray]
+
+    @property
+    def score(self) -> float:
+        """The base plus all contributions: an estimate of the rank, from 0."""
+        return self.base + float(self._columns["contribution"].sum())
+
+    @property
+    def saliency(self) -> np.ndarray:
+        """Each contribution spread evenly over its points, shaped as ``series``."""
+        channel, start, length, contribution = (
+            self._columns[name]
+            for name in ("channel", "start", "length", "contribution")
+        )
+        n_channels, n_timepoints = self.series.shape
+        steps = np.zeros((n_channels + 1, n_timepoints + 1))
+        np.add.at(steps, (channel, start), contribution / length)
+        np.add.at(steps, (channel, start + length), -contribution / length)
+        heights = steps.cumsum(axis=1)[:, :-1]
+        return heights[:-1] + heights[-1] / n_channels
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a row for each shapelet and span, the largest contribution first.
+
+        ``start`` and ``length`` say where it lies in this case, and ``feature`` is the
+        measurement of it that pushed hardest. ``shapelet`` is -1 for a span, and
+        ``channel`` is -1 for all channels.
+        """
+        largest = np.argsort(-np.abs(self._columns["contribution"]), kind="stable")
+        return pd.DataFrame({name: c[largest] for name, c in self._columns.items()})
+
+    def __repr__(self) -> str:
+        table = self.to_frame()
+        chances = ", ".join(f"{g} {p:.0%}" for g, p in self.probabilities.items())
+        lines = [
+            f"Grade {self.prediction} ({chances})",
+            f"{self.base:7.3f}  base score",
+        ]
+        for row in table[:_SHOWN].itertuples():
+            what = row.source if row.shapelet < 0 else f"shapelet {row.shapelet}"
+            where = "all channels" if row.channel < 0 else f"channel {row.channel}"
+            lines.append(
+                f"{row.contribution:+7.3f}  {'span' if what == 'spans' else what} in "
+                f"{where}, t = {row.start}..{row.start + row.length - 1}: {row.feature}"
+            )
+        rest = table["contribution"][_SHOWN:]
+        lines.append(f"{rest.sum():+7.3f}  {len(rest)} smaller contributions")
+        return "\n".join([*lines, f"{self.score:7.3f}  score"])
