@@ -56,7 +56,7 @@ def test_trees_hold_the_shares_of_the_cases_that_reach_them(rng, n_grades):
     table = rng.normal(size=(40, 32)).round(1).astype(np.float32)
     ranks, weights = np.arange(40) % n_grades, rng.uniform(0.5, 2, n_grades)
     trees, held_out = forest.grow_round(table, ranks, weights, seed=1)
-    folds = np.random.default_rng(1).permutation(40).argsort() % forest.FOLDS
+    folds = np.random.default_rng(1).permutation(40) % forest.FOLDS
     leaves = []
     for fold, root in enumerate(np.cumsum(trees.sizes) - trees.sizes):
         paths = [walk(trees, root, row) for row in table]
@@ -68,7 +68,7 @@ def test_trees_hold_the_shares_of_the_cases_that_reach_them(rng, n_grades):
             assert_allclose(trees.values[node], shares, atol=1e-6)
         leaves.append(trees.values[[path[-1] for path in paths]])
     assert_allclose(held_out, np.array(leaves)[folds, range(40)])
-    predicted = forest.predict(trees, table, np.arange(40))
+    predicted = forest.predict(trees, table)
     assert_allclose(predicted, np.mean(leaves, axis=0), atol=1e-6)
 
 
@@ -79,7 +79,7 @@ def test_a_root_takes_the_split_with_the_least_ranked_probability_score(rng):
     table = rng.integers(2, size=(100, 16)).astype(np.float32)
     ranks, weights = np.arange(100) % 4, rng.uniform(0.5, 2, 4)
     trees, _ = forest.grow_round(table, ranks, weights, seed=1)
-    inside = np.random.default_rng(1).permutation(100).argsort() % forest.FOLDS != 0
+    inside = np.random.default_rng(1).permutation(100) % forest.FOLDS != 0
 
     def loss(side):
         targets, mass = ridge.above(ranks)[side], weights[ranks[side]]

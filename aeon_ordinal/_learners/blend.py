@@ -54,9 +54,7 @@ def score_pair(pair: Pair, table: np.ndarray) -> np.ndarray:
     """Return (learner, case, k) scores."""
     # Unlike BLAS, einsum sums a row the same way whatever rows come with it.
     by_ridge = np.einsum("cf,kf->ck", table.astype(float), pair["coef"])
-    by_trees = forest.predict(
-        forest.Trees(**pair["trees"]), table, np.arange(len(table))
-    )
+    by_trees = forest.predict(forest.Trees(**pair["trees"]), table)
     return np.stack([by_ridge + pair["intercept"], by_trees])
 
 

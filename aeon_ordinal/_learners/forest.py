@@ -14,7 +14,7 @@ from aeon_ordinal._lanes import WIDTH, counting, full, if_less, least, load
 from aeon_ordinal._workers import kernel
 
 FOLDS = 5  # a tree leaves out one case in this many
-_MOST_CASES = 6000  # for one tree, which bounds its time and size
+_MOST_CASES = 7500  # offered to one tree, which bounds its time and size
 _BLOCKS = 32  # groups of WIDTH features tried at a node
 _LEAF = 2
 _NOISE = 4096
@@ -34,36 +34,31 @@ def grow_round(
 ) -> tuple[Trees, np.ndarray]:
     """Grow a tree for each fold. Score each case by the tree that left it out."""
     rng = np.random.default_rng(seed)
-    shuffled = rng.permutation(len(ranks))
-    noise = rng.random(_NOISE + WIDTH, np.float32)
-    held_out = np.empty((len(ranks), len(grade_weights) - 1))
-    trees = []
-    for fold in range(FOLDS):
-        left_out = np.arange(len(ranks)) % FOLDS == fold
-        cases = np.roll(shuffled[~left_out], -fold * _MOST_CASES)[:_MOST_CASES]
-        cases = cases[np.argsort(ranks[cases], kind="stable")]
-        room = 2 * len(cases)
-        links, thresholds = np.zeros((room, 2), np.int32), np.zeros(room, np.float32)
-        values = np.empty((room, held_out.shape[1]), np.float32)
-        size = _grow(
-            table, ranks, grade_weights, cases, noise, rng.integers(2**62),
-            np.empty((room, 3), int), np.empty(room + len(grade_weights), int),
-            links, thresholds, values,
-        )  # fmt: skip
-        tree = Trees(np.array([size]), links[:size], thresholds[:size], values[:size])
-        held_out[shuffled[left_out]] = predict(tree, table, shuffled[left_out])
-        trees.append(tree)
-    return join(trees), held_out
+    places = rng.permutation(len(ranks))
+    room, n_targets = FOLDS * min(len(ranks), _MOST_CASES), len(grade_weights) - 1
+    trees = Trees(
+        sizes=np.empty(FOLDS, np.int64),
+        links=np.zeros((room, 2), np.int32),
+        thresholds=np.zeros(room, np.float32),
+        values=np.empty((room, n_targets), np.float32),
+    )
+    held_out = np.zeros((len(ranks), n_targets))
+    _grow_round(
+        table, ranks, grade_weights, np.argsort(ranks, kind="stable"), places,
+        rng.random(_NOISE + WIDTH, np.float32), rng.integers(2**62), *trees, held_out,
+    )  # fmt: skip
+    used = trees.sizes.sum()
+    return Trees(trees.sizes, *(field[:used] for field in trees[1:])), held_out
 
 
 def join(parts: Sequence[Trees]) -> Trees:
     return Trees(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def predict(trees: Trees, table: np.ndarray, cases: np.ndarray) -> np.ndarray:
-    """Return the mean over the trees of the leaves that some cases reach."""
-    out = np.zeros((len(cases), trees.values.shape[1]))
-    _predict(*trees, table, cases, out)
+def predict(trees: Trees, table: np.ndarray) -> np.ndarray:
+    """Return the mean, over the trees, of the leaves that each case reaches."""
+    out = np.zeros((len(table), trees.values.shape[1]))
+    _predict(*trees, table, np.arange(len(table)), out)
     return out / len(trees.sizes)
 
 
@@ -117,6 +112,39 @@ def _scramble(state: int) -> int:
 
 
 @kernel
+def _grow_round(
+    table: np.ndarray,
+    ranks: np.ndarray,
+    grade_weights: np.ndarray,
+    by_rank: np.ndarray,
+    places: np.ndarray,
+    noise: np.ndarray,
+    seed: int,
+    sizes: np.ndarray,
+    links: np.ndarray,
+    thresholds: np.ndarray,
+    values: np.ndarray,
+    held_out: np.ndarray,
+) -> None:
+    n, root = len(ranks), np.int64(0)
+    inside, outside = np.empty(n, np.int64), np.empty(n, np.int64)
+    for fold in range(FOLDS):
+        n_inside = n_outside = 0
+        for case in by_rank:
+            if places[case] % FOLDS == fold:
+                outside[n_outside] = case
+                n_outside += 1
+            elif (places[case] + fold * _MOST_CASES) % n < _MOST_CASES:
+                inside[n_inside] = case
+                n_inside += 1
+        tree = links[root:], thresholds[root:], values[root:]
+        cases, seed = inside[:n_inside], _scramble(seed + fold)
+        sizes[fold] = _grow(table, ranks, grade_weights, cases, noise, ~seed, *tree)
+        _predict(sizes[fold : fold + 1], *tree, table, outside[:n_outside], held_out)
+        root += sizes[fold]
+
+
+@kernel
 def _grow(
     table: np.ndarray,
     ranks: np.ndarray,
@@ -124,8 +152,6 @@ def _grow(
     cases: np.ndarray,
     noise: np.ndarray,
     seed: int,
-    nodes: np.ndarray,
-    spare: np.ndarray,
     links: np.ndarray,
     thresholds: np.ndarray,
     values: np.ndarray,
@@ -136,7 +162,8 @@ def _grow(
     and the node's own seed, so that a change in one branch reaches no other.
     """
     n_grades, width = len(grade_weights), table.shape[1]
-    ends = spare[len(spare) - n_grades :]
+    ends, spare = np.empty(n_grades, np.int64), np.empty(len(cases), np.int64)
+    nodes = np.empty((len(cases), 3), np.int64)
     nodes[0, 0], nodes[0, 1], nodes[0, 2] = 0, len(cases), seed
     node, n_nodes = -1, 1
     while node + 1 < n_nodes:
