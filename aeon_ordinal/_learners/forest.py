@@ -94,14 +94,13 @@ def _predict(
 ) -> None:
     root = 0
     for size in sizes:
-        for i in range(len(cases)):
+        for case in cases:
             node = root
             while links[node, 1]:
-                node += links[node, 1] + (
-                    table[cases[i], links[node, 0]] >= thresholds[node]
-                )
+                right = table[case, links[node, 0]] >= thresholds[node]
+                node += links[node, 1] + right
             for k in range(out.shape[1]):
-                out[i, k] += values[node, k]
+                out[case, k] += values[node, k]
         root += size
 
 
@@ -138,8 +137,8 @@ def _grow_round(
                 inside[n_inside] = case
                 n_inside += 1
         tree = links[root:], thresholds[root:], values[root:]
-        cases, seed = inside[:n_inside], _scramble(seed + fold)
-        sizes[fold] = _grow(table, ranks, grade_weights, cases, noise, ~seed, *tree)
+        cases, seed = inside[:n_inside], _scramble(seed + 1)
+        sizes[fold] = _grow(table, ranks, grade_weights, cases, noise, seed, *tree)
         _predict(sizes[fold : fold + 1], *tree, table, outside[:n_outside], held_out)
         root += sizes[fold]
 
