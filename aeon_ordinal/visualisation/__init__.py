@@ -1,0 +1,19 @@
+"""Pictures of shapelets, trees, explanations and errors, and trees as text."""
+
+from aeon_ordinal.visualisation._confusion import plot_confusion_matrix
+from aeon_ordinal.visualisation._distances import plot_distances
+from aeon_ordinal.visualisation._explanation import plot_explanation
+from aeon_ordinal.visualisation._rules import export_text
+from aeon_ordinal.visualisation._sax import plot_sax
+from aeon_ordinal.visualisation._shapelets import plot_shapelets
+from aeon_ordinal.visualisation._tree import plot_tree
+
+__all__ = [
+    "export_text",
+    "plot_confusion_matrix",
+    "plot_distances",
+    "plot_explanation",
+    "plot_sax",
+    "plot_shapelets",
+    "plot_tree",
+]
