@@ -1,0 +1,64 @@
+"""Redraw the manual's pictures: ``python docs/images/draw.py``."""
+
+from io import BytesIO
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+from aeon.datasets import load_classification
+from PIL import Image
+
+from aeon_ordinal import visualisation as vis
+from aeon_ordinal.classification import (
+    OrdinalShapeletClassifier,
+    ShapeletTreeClassifier,
+)
+from aeon_ordinal.datasets import make_graded_series
+from aeon_ordinal.transformations import SAX, CDCoverShapeletTransform
+
+GRADES = ["none", "mild", "moderate", "severe"]
+
+
+def save(name: str) -> None:
+    """Save the current figure with a palette, which makes the file far smaller."""
+    picture = BytesIO()
+    plt.savefig(picture, dpi=110)
+    plt.close()
+    image = Image.open(picture).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    image.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
+
+
+def draw_grades() -> None:
+    X, ranks = make_graded_series(300, noise=0.12, random_state=0)
+    y = np.array(GRADES)[ranks]
+    train, test = (X[:160], y[:160]), (X[160:], y[160:])
+
+    model = OrdinalShapeletClassifier(order=GRADES, random_state=0).fit(*train)
+    severe = test[0][test[1] == "severe"]
+    vis.plot_explanation(model.explain(severe[:1])[0])
+    save("grade-explanation")
+    vis.plot_confusion_matrix(test[1], model.predict(test[0]), order=GRADES)
+    save("confusion-matrix")
+
+    transform = CDCoverShapeletTransform(window=3, alphabet_size=4, order=GRADES)
+    vis.plot_shapelets(transform.fit(*train), *train, top=3)
+    save("shapelets")
+
+    tree = ShapeletTreeClassifier(order=GRADES, max_depth=2, random_state=0)
+    vis.plot_tree(tree.fit(*train))
+    save("tree")
+    vis.plot_distances(tree, *test)
+    save("distances")
+    vis.plot_explanation(tree.explain(severe[:1])[0], tree=tree)
+    save("tree-explanation")
+
+
+def draw_sax() -> None:
+    X, _ = load_classification("GunPoint", "train")
+    vis.plot_sax(SAX(window=10, alphabet_size=5).fit(X), X)
+    save("sax")
+
+
+if __name__ == "__main__":
+    draw_grades()
+    draw_sax()
