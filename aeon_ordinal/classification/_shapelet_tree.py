@@ -1,13 +1,14 @@
 """The shapelet tree."""
 
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from aeon.utils.validation import check_n_jobs
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, check_scalar
 
 from aeon_ordinal._checks import check_choice, check_count
 from aeon_ordinal._packed import Packed
@@ -29,6 +30,8 @@ from aeon_ordinal.transformations._shapelet import (
     describe_words,
 )
 
+_DEFAULT_STRETCH = 0.1
+
 
 class ShapeletTreeClassifier(BaseOrdinalClassifier):
     """A decision tree that asks, at each node, whether a series holds a shape.
@@ -46,7 +49,8 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         samples as many starts as keep the whole fit to about half a minute.
     criterion : {"auto", "entropy", "ordinal"}, default="auto"
         What a split should reduce. ``"ordinal"`` is the mean entropy of "above grade
-        k", which keeps near grades together. ``"auto"`` uses it if there is an order.
+        k", which keeps near grades together. ``"auto"`` uses it if there is an
+        order and ``"entropy"`` if not, and also turns on ``stretch``.
     min_length, max_length : int, default=3 and None
         Bounds on a shapelet's length, in time points.
     max_depth : int, optional
@@ -69,6 +73,10 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         The seed of the sampling.
     verbose : bool, default=False
         Whether to show progress.
+    stretch : float, optional
+        Judge each split also on copies of the cases that are longer and shorter by this
+        share, so that it depends less on chance details. By default 0.1 under
+        ``criterion="auto"``, and else 0. Use 0 where classes differ slightly in speed.
 
     Attributes
     ----------
@@ -77,7 +85,8 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
     order_ : ndarray
         The grades, lowest first. A nominal tree has none.
     shapelets_ : list of Shapelet
-        One for each split, root first. ``score`` is the split's gain in bits.
+        One for each split, root first. ``score`` is the split's gain in bits, on the
+        training cases that reach it.
     tree_ : dict of ndarray
         By node, the root first: the children ``"left"`` (distance <= threshold) and
         ``"right"``, and the index of the ``"shapelet"``, all -1 at a leaf; the
@@ -122,6 +131,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         n_jobs: int = 1,
         random_state: Any = None,
         verbose: bool = False,
+        stretch: float | None = None,
     ) -> None:
         self.search = search
         self.criterion = criterion
@@ -136,6 +146,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.stretch = stretch
         super().__init__()
 
     @property
@@ -193,7 +204,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
             {
                 "shapelet": np.arange(len(gains)),
                 **place,
-                "importance": gains / gains.sum(),
+                "importance": gains / (gains.sum() or 1),
             }
         )
         return table.sort_values(
@@ -268,7 +279,22 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         if not isinstance(self.circular, bool | np.bool_):
             raise TypeError(f"circular must be True or False; got {self.circular!r}.")
         min_leaf = check_count(self.min_samples_leaf, "min_samples_leaf")
-        return Rules(self._groups(), shortest, longest, min_leaf, bool(self.circular))
+        return Rules(
+            self._groups(),
+            shortest,
+            longest,
+            min_leaf,
+            bool(self.circular),
+            self._stretches(),
+        )
+
+    def _stretches(self) -> tuple[float, ...]:
+        share = self.stretch
+        if share is None:
+            share = _DEFAULT_STRETCH if self.criterion == "auto" else 0
+        if not 0 <= check_scalar(share, "stretch", Real) < 1:
+            raise ValueError(f"stretch must be at least 0 and below 1; got {share}.")
+        return (1 - share, 1 + share) if share else ()
 
     def _groups(self) -> np.ndarray:
         check_choice(self.criterion, "criterion", ("auto", "entropy", "ordinal"))

@@ -13,16 +13,15 @@ from aeon_ordinal._lanes import WIDTH, if_less, load, store
 from aeon_ordinal._shapelets.tree.impurity import GAP_DECIMALS, Impurity
 from aeon_ordinal._workers import Workers, kernel
 
-_UNIT = 2**22  # keys for a shortfall of 1; float32 holds whole numbers to 2**24
-_ROUNDER = 1.5 * 2**23  # adding this to a float32 drops its fraction
-_MOST_LOOSE = 7  # classes in a run whose placings are worth trying one by one
+_ROUNDING = 2.0**-24  # of float32
+_TINY = 2.0**-60  # keeps keys positive and clear of subnormal numbers
+_MOST_LOOSE = 7  # classes whose placings are worth trying one by one
 
 
 class Bounds(NamedTuple):
     """Each field is indexed (block, length - shortest, lane).
 
-    Bounds hold for the candidates that can still win. The rest get the impurity of
-    the unsplit node.
+    Candidates that cannot win are left with the impurity of the unsplit node.
     """
 
     impurity: np.ndarray  # no cut leaves less
@@ -30,11 +29,17 @@ class Bounds(NamedTuple):
     certain: np.ndarray  # the impurity of the best certain cut
 
 
+class _Scratch(NamedTuple):
+    keys: np.ndarray  # (case + 1, lane) shortfalls, with a tag in their lowest bits
+    bits: np.ndarray  # the same memory, as integers
+    near: np.ndarray  # by group
+    loose: np.ndarray  # by class, padded to a power of two
+
+
 def bound(
     shortfalls: np.ndarray,
     shortest: int,
     rooms: np.ndarray,
-    labels: np.ndarray,
     impurity: Impurity,
     to_beat: int,
     workers: Workers,
@@ -42,18 +47,17 @@ def bound(
     """Bound the splits of a sweep's candidates, where they might reach ``to_beat``."""
     shape, unsplit = shortfalls.shape[1:], impurity.unsplit
     out = Bounds(np.full(shape, unsplit), np.zeros(shape), np.full(shape, unsplit))
-    n_groups, n_groupings = len(impurity.by_group), impurity.groups.shape[1]
-    moves = np.diff(impurity.by_group, append=0)
-    # No one case changes the impurity by more than this.
-    steepest = int(impurity.by_size[0] - impurity.by_size[1])
-    label_span = 1 << (len(impurity.groups) - 1).bit_length()
+    n_classes, n_groupings = impurity.groups.shape
+    tags = (2 * impurity.labels + impurity.is_original).astype(np.int32)
+    moves = np.diff(impurity.by_group)
 
     def run(part: range) -> None:
+        keys = np.full((len(tags) + 1, WIDTH), 4, np.float32)
+        near = np.empty(len(moves), np.int64)
+        loose = np.zeros(1 << (n_classes - 1).bit_length(), np.int64)
         _bound(
-            shortfalls, part.start, part.stop, shortest, rooms, labels, label_span,
-            impurity, moves.ravel(), unsplit, steepest, to_beat,
-            np.full((len(labels) + 1, WIDTH), 4 * _UNIT, np.float32),
-            np.empty(n_groups, np.int64), np.zeros(label_span, np.int64), out,
+            shortfalls, part.start, part.stop, shortest, rooms, tags, impurity, moves,
+            unsplit, to_beat, _Scratch(keys, keys.view(np.int32), near, loose), out,
         )  # fmt: skip
 
     work = 100.0 * shortfalls.size * (1 + n_groupings)
@@ -68,65 +72,70 @@ def _bound(
     last_row: int,
     shortest: int,
     rooms: np.ndarray,
-    labels: np.ndarray,
-    label_span: int,
+    tags: np.ndarray,
     impurity: Impurity,
     moves: np.ndarray,
     unsplit: int,
-    steepest: int,
     to_beat: int,
-    keys: np.ndarray,
-    cursors: np.ndarray,
-    loose: np.ndarray,
+    scratch: _Scratch,
     out: Bounds,
 ) -> None:
-    groups, _, by_size, min_leaf = impurity
+    groups, by_size = impurity.groups, impurity.by_size
+    keys, bits, near, loose = scratch
     n, n_blocks, n_lengths = shortfalls.shape[:3]
+    fewest, most = impurity.fewest, impurity.most
+    steepest = by_size[0] - by_size[1]  # no one case changes the impurity by more
+    mask = 2 * len(loose) - 1
+    blur = 1 - 4 * (mask + 1) * _ROUNDING  # tags move two keys this much, in ratio
     for row in range(first_row, last_row):
         block, k = row // n_lengths, row % n_lengths
         length = shortest + k
         if length > rooms[block, 0]:
             continue
-        # A key is a rounded shortfall with the case's class in its lowest bits.
         for case in range(n):
             rough = load(shortfalls, (case * n_blocks * n_lengths + row) * WIDTH)
-            whole = rough * (_UNIT / label_span) + _ROUNDER - _ROUNDER
-            store(keys, case * WIDTH, whole * label_span + labels[case])
+            store(keys, case * WIDTH, if_less(rough, _TINY, _TINY, rough))
+            tag = tags[case]
+            for lane in range(WIDTH):
+                bits[case, lane] = bits[case, lane] & ~mask | tag
         _sort_lanes(keys, n)
-        error = (length + 32) // 4 + 2 * label_span
+        error = (length + 16) * _ROUNDING
 
         for lane in range(WIDTH):
             if length > rooms[block, lane]:
                 break
-            for group in range(len(cursors)):
-                cursors[group] = group * (n + 1)
+            for group in range(len(near)):
+                near[group] = 0
             running, certain, hope, widest = unsplit - by_size[0], unsplit, unsplit, 0.0
-            first, following = 0, np.int64(keys[0, lane])
-            for size in range(1, n + 1):
-                key, following = following, np.int64(keys[np.uint64(size), lane])
-                label = np.uint64(key & (label_span - 1))
+            run = originals = 0
+            for i in range(n):
+                tag = bits[i, lane] & mask
+                originals += tag & 1
                 for grouping in range(groups.shape[1]):
-                    group = np.uint64(groups[label, grouping])
-                    running += moves[np.uint64(cursors[group])]
-                    cursors[group] += 1
-                left = running + by_size[np.uint64(size)]
-                ends_run = following - key > 2 * error
-                floor = left - (size - first - 1) * steepest
-                if (floor <= to_beat) & ends_run:
-                    if min_leaf <= size <= n - min_leaf and left <= to_beat:
+                    g = np.uint64(groups[np.uint64(tag >> 1), grouping])
+                    running += moves[g, np.uint64(near[g])]
+                    near[g] += 1
+                left = running + by_size[i + 1]
+                key, following = keys[i, lane], keys[i + 1, lane]
+                ends_run = following * blur - key > 2 * error
+                floor = left - run * steepest
+                if floor <= to_beat and ends_run:
+                    if fewest <= originals <= most and left <= to_beat:
                         certain = to_beat = left
-                        gap = _widest_gap(key, following, error, length)
+                        gap = _widest_gap(key * blur, following / blur, error, length)
                         if left < hope or (left == hope and gap > widest):
                             hope, widest = left, gap
-                    if size - first > 1:
-                        for i in range(first, size):
-                            loose[np.int64(keys[i, lane]) & (label_span - 1)] += 1
-                        left = max(floor, _best_placing(impurity, cursors, loose, size))
-                        low = np.int64(keys[first, lane])
-                        gap = _widest_gap(low, key, error, length)
+                    if run:
+                        for j in range(i - run, i + 1):
+                            loose[(bits[j, lane] & mask) >> 1] += 1
+                        left = max(floor, best_placing(impurity, near, i + 1, loose))
+                        for label in range(len(loose)):
+                            loose[label] = 0
+                        low = keys[i - run, lane] * blur
+                        gap = _widest_gap(low, key / blur, error, length)
                         if left < hope or (left == hope and gap > widest):
                             hope, widest = left, gap
-                first = size if ends_run else first
+                run = (run + 1) * (not ends_run)
             if hope <= to_beat:
                 out.impurity[block, k, lane], out.gap[block, k, lane] = hope, widest
                 out.certain[block, k, lane] = certain
@@ -154,40 +163,37 @@ def _sort_lanes(keys: np.ndarray, n: int) -> None:
 
 
 @kernel
-def _widest_gap(low: int, high: int, error: int, length: int) -> float:
-    gap = np.sqrt(max(high + error, 0)) - np.sqrt(max(low - error, 0))
-    return gap * np.sqrt(2 * length / _UNIT) + 10.0**-GAP_DECIMALS
+def _widest_gap(low: float, high: float, error: float, length: int) -> float:
+    gap = np.sqrt(high + error) - np.sqrt(max(low - error, 0.0))
+    return gap * np.sqrt(2 * length) + 10.0**-GAP_DECIMALS
 
 
 @kernel
-def _best_placing(
-    impurity: Impurity, cursors: np.ndarray, loose: np.ndarray, size: int
+def best_placing(
+    impurity: Impurity, near: np.ndarray, size: int, loose: np.ndarray
 ) -> int:
-    """The least impurity if any of the ``loose`` cases may cross to the far side.
+    """Bound the impurity if any ``loose`` cases, counted by class, may turn out far.
 
-    Impurity is concave in the counts, so each class crosses whole or not at all. A
-    Gray code visits every such choice. ``loose`` is cleared.
+    The near side has ``size`` cases, counted by group in ``near``. Impurity is concave
+    in the counts, so at its least each class crosses whole or not at all. A Gray code
+    visits every such choice, and its full cycle restores the arguments.
     """
-    groups, by_group, by_size, _ = impurity
     n_loose = 0
     for label in range(len(loose)):
         n_loose += loose[label] > 0
-    lowest = 0
-    if n_loose <= _MOST_LOOSE:
-        lowest = 2**62
-        for step in range(1, (1 << n_loose) + 1):
-            # The last step completes the cycle, which restores the cursors.
-            bits, label = step | 1 << (n_loose - 1), 0
-            while loose[label] == 0 or bits & 1 == 0:
-                bits >>= loose[label] != 0
-                label += 1
-            for grouping in range(groups.shape[1]):
-                cursors[groups[label, grouping]] -= loose[label]
-            size, loose[label] = size - loose[label], -loose[label]
-            left = by_size[size]
-            for group in range(len(cursors)):
-                left += by_group[group, cursors[group] - group * len(by_size)]
-            lowest = min(lowest, left)
-    for label in range(len(loose)):
-        loose[label] = 0
+    if n_loose > _MOST_LOOSE:
+        return 0
+    lowest = 2**62
+    for step in range(1, (1 << n_loose) + 1):
+        code, label = step | 1 << (n_loose - 1), 0
+        while loose[label] == 0 or code & 1 == 0:
+            code >>= loose[label] != 0
+            label += 1
+        for grouping in range(impurity.groups.shape[1]):
+            near[impurity.groups[label, grouping]] -= loose[label]
+        size, loose[label] = size - loose[label], -loose[label]
+        left = impurity.by_size[size]
+        for group in range(len(near)):
+            left += impurity.by_group[group, near[group]]
+        lowest = min(lowest, left)
     return lowest

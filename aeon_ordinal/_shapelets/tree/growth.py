@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import Shapelets
+from aeon_ordinal._shapelets.tree.impurity import Impurity
 from aeon_ordinal._shapelets.tree.matching import nearest
 from aeon_ordinal._shapelets.tree.split import Clock, Rules, SplitSearch
 from aeon_ordinal._workers import Workers
@@ -59,15 +60,18 @@ class Grower:
             self._run(search, len(cases) / n_waiting / levels, len(counts) - 1)
             if (best := search.best).length:
                 place = cases[best.case], best.channel, best.start, best.length
-                found.append((*place, search.impurity.gain(best.impurity)))
+                near = self._is_near(cases, place, best.threshold)
+                gain = Impurity.of(self.labels[cases], self.rules.groups).gain(near)
+                found.append((*place, gain))
                 inner[len(counts) - 1] = best.threshold
-                shapelet = Shapelets.cut(self.series, *np.array(place)[:, None])
-                near = nearest(
-                    search.series, shapelet, self.rules.circular, self.threads
-                )[0].ravel() <= best.threshold  # fmt: skip
                 waiting += (cases[near], depth + 1), (cases[~near], depth + 1)
         table = np.array(found, list(_FOUND.items()))
         return _link(counts, inner), {name: table[name].copy() for name in _FOUND}
+
+    def _is_near(self, cases: np.ndarray, place: tuple, threshold: float) -> np.ndarray:
+        shapelet = Shapelets.cut(self.series, *np.array(place)[:, None])
+        series, circular = self.series.take(cases), self.rules.circular
+        return nearest(series, shapelet, circular, self.threads)[0][:, 0] <= threshold
 
     def _is_open(self, cases: np.ndarray) -> bool:
         return len(cases) >= 2 * self.rules.min_leaf and np.ptp(self.labels[cases]) > 0

@@ -31,38 +31,57 @@ class Impurity(NamedTuple):
     groups: np.ndarray  # (class, grouping)
     by_group: np.ndarray  # (group, its cases on the near side)
     by_size: np.ndarray  # (cases on the near side)
-    min_leaf: int
+    labels: np.ndarray
+    is_original: np.ndarray  # copies count towards entropy, but fill no leaf
+    fewest: int  # originals on the near side
+    most: int
 
     @classmethod
-    def of(cls, labels: np.ndarray, groups: np.ndarray, min_leaf: int) -> Self:
+    def of(
+        cls,
+        originals: np.ndarray,
+        groups: np.ndarray,
+        min_leaf: int = 1,
+        n_copies: int = 0,
+    ) -> Self:
+        """Tabulate for cases with these labels, followed by copies of them all."""
+        labels, n = np.tile(originals, 1 + n_copies), len(originals)
         counts = np.arange(len(labels) + 1)
         plogp = counts * _logarithms(len(labels).bit_length())[counts]
         sizes = np.bincount(groups[labels].ravel(), minlength=groups.max() + 1)
         by_group = -plogp - plogp[np.maximum(sizes[:, None] - counts, 0)]
-        return cls(groups, by_group, groups.shape[1] * (plogp + plogp[::-1]), min_leaf)
+        by_size = groups.shape[1] * (plogp + plogp[::-1])
+        return cls(
+            groups, by_group, by_size, labels, counts[1:] <= n, min_leaf, n - min_leaf
+        )
 
     @property
     def unsplit(self) -> int:
         return int(self.by_group[:, 0].sum() + self.by_size[0])
 
-    def gain(self, impurity: int) -> float:
-        """The bits gained for each case, as a mean over the groupings."""
-        shares = _BIT * (len(self.by_size) - 1) * self.groups.shape[1]
-        return (self.unsplit - impurity) / shares
+    def gain(self, near: np.ndarray) -> float:
+        """The bits for each case that a split gains, as a mean over the groupings."""
+        n_groups, n_groupings = len(self.by_group), self.groups.shape[1]
+        counts = np.bincount(self.groups[self.labels[near]].ravel(), None, n_groups)
+        left = self.by_group[range(n_groups), counts].sum() + self.by_size[near.sum()]
+        return (self.unsplit - left) / (_BIT * len(near) * n_groupings)
 
     def best_cuts(
-        self, distances: np.ndarray, labels: np.ndarray
+        self, distances: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For (shapelet, case) distances: the least impurity, its gap and threshold."""
         rising = np.argsort(distances, axis=1)
         distances = np.take_along_axis(distances, rising, axis=1)
         left = np.tile(self.by_size[1:-1], (len(distances), 1))
         for group, table in enumerate(self.by_group):
-            members = (self.groups == group).any(axis=1)[labels]
+            members = (self.groups == group).any(axis=1)[self.labels]
             left += table[np.cumsum(members[rising[:, :-1]], axis=1)]
-        gaps, sizes = np.diff(distances), np.arange(1, len(labels))
-        too_few = np.minimum(sizes, sizes[::-1]) < self.min_leaf
-        left[too_few | (gaps <= _LEAST_GAP)] = self.unsplit
+        gaps, sizes = (
+            np.diff(distances),
+            self.is_original[rising[:, :-1]].cumsum(axis=1),
+        )
+        allowed = (self.fewest <= sizes) & (sizes <= self.most) & (gaps > _LEAST_GAP)
+        left[~allowed] = self.unsplit
         rounded = gaps.round(GAP_DECIMALS)
         is_least = left == left.min(axis=1, keepdims=True)
         cuts = np.arange(len(left)), np.where(is_least, rounded, -1).argmax(axis=1)

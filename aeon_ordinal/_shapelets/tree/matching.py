@@ -1,4 +1,6 @@
-"""The shared subsequence distance, for open series and for closed outlines."""
+"""Matching, lengthening and stretching open series and closed outlines."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -25,3 +27,25 @@ def extend(series: Packed, extra: int, circular: bool) -> Packed:
     times = times % ends if circular else np.minimum(times, ends - 1)
     values = series.values[firsts + times]
     return Packed.of(values, series.lengths + extra, series.n_channels)
+
+
+def stretched(series: Packed, factors: Sequence[float], circular: bool) -> Packed:
+    """Follow the cases with a copy of them all for each factor, resampled in time."""
+    lengths = np.maximum(np.outer([1, *factors], series.lengths).round(), 1).astype(int)
+    new = np.repeat(lengths, series.n_channels)
+    firsts, old = (
+        np.tile(a, len(lengths)).repeat(new)
+        for a in (series.offsets[:-1], np.diff(series.offsets))
+    )
+    ends = 0 if circular else 1  # an outline has one more step, back to its start
+    times, fractions = np.divmod(
+        spans(np.zeros_like(new), new)
+        * (old - ends)
+        / np.maximum(new - ends, 1).repeat(new),
+        1,
+    )
+    before, after = (
+        series.values[firsts + (times.astype(int) + i) % old] for i in (0, 1)
+    )
+    values = before + (after - before) * fractions
+    return Packed.of(values, lengths.ravel(), series.n_channels)

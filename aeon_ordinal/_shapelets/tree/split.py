@@ -12,7 +12,7 @@ from aeon_ordinal._packed import Packed, spans
 from aeon_ordinal._shapelets.distance import Shapelets
 from aeon_ordinal._shapelets.tree.bounds import bound
 from aeon_ordinal._shapelets.tree.impurity import Impurity
-from aeon_ordinal._shapelets.tree.matching import nearest
+from aeon_ordinal._shapelets.tree.matching import nearest, stretched
 from aeon_ordinal._shapelets.tree.sweep import Sweep
 from aeon_ordinal._workers import Workers
 
@@ -33,6 +33,7 @@ class Rules:
     longest: int
     min_leaf: int = 1
     circular: bool = False
+    stretches: tuple[float, ...] = ()  # splits are judged on such copies too
 
 
 class Split(NamedTuple):
@@ -72,9 +73,11 @@ class SplitSearch:
         clock: Clock,
         workers: Workers,
     ) -> None:
-        self.series, self.labels, self.rules = series, labels, rules
-        self.clock, self.workers = clock, workers
-        self.impurity = Impurity.of(labels, rules.groups, rules.min_leaf)
+        self.series = stretched(series, rules.stretches, rules.circular)
+        self.rules, self.clock, self.workers = rules, clock, workers
+        self.impurity = Impurity.of(
+            labels, rules.groups, rules.min_leaf, len(rules.stretches)
+        )
         self.best = Split(self.impurity.unsplit, -np.inf, 0, 0, 0, 0, np.nan)
         sizes = np.diff(series.offsets)
         counts = np.maximum(sizes - rules.shortest + 1, 0)
@@ -125,7 +128,7 @@ class SplitSearch:
                 break
 
     def _shorten(self, seconds: float) -> None:
-        longest = min(self.rooms.max(), _MOST_DISTANCES // WIDTH // len(self.labels))
+        longest = min(self.rooms.max(), _MOST_DISTANCES // WIDTH // self.series.n_cases)
         least = self.rules.shortest + _LEAST_LENGTHS
         while longest > least and self._seconds(longest) * _LEAST_SAMPLE > seconds:
             longest = longest * 3 // 4
@@ -142,11 +145,11 @@ class SplitSearch:
 
     def _seconds(self, rooms: np.ndarray) -> float:
         """Roughly the time to try stems that have these rooms."""
-        n, points = len(self.labels), float(self.series.lengths.sum())
+        n, points = self.series.n_cases, float(self.series.lengths.sum())
         lost = 0 if self.rules.circular else np.minimum(n * rooms, points) / 2
         n_lengths = rooms - self.rules.shortest + 1
         sweeping = 2e-11 * (points - lost) * (rooms + 2 * n_lengths)
-        ranking = n * n_lengths * (3e-9 + 1e-9 * self.rules.groups.shape[1])
+        ranking = n * n_lengths * (6e-9 + 2e-9 * self.rules.groups.shape[1])
         return float(np.sum(sweeping + ranking))
 
     def _prepare(self) -> None:
@@ -164,7 +167,7 @@ class SplitSearch:
         while len(stems):
             batch = stems[: _BATCH_BLOCKS * WIDTH]
             room = self.rooms[batch].max()
-            each = len(self.labels) * (room - self.rules.shortest + 1)
+            each = self.series.n_cases * (room - self.rules.shortest + 1)
             count = min(_BATCH_DISTANCES / each, min(seconds, 1) / self._seconds(room))
             batch = batch[: max(1, int(count) // WIDTH) * WIDTH]
             same = self.channels[batch] == self.channels[batch[0]]
@@ -183,9 +186,8 @@ class SplitSearch:
         )  # fmt: skip
         to_beat = min(self.best.impurity, self.impurity.unsplit - 1)
         bounds = bound(
-            shortfalls, self.rules.shortest, rooms, self.labels, self.impurity,
-            to_beat, self.workers,
-        )  # fmt: skip
+            shortfalls, self.rules.shortest, rooms, self.impurity, to_beat, self.workers
+        )
         # Reading the series costs about as much as one more block does.
         self.clock.charged += WIDTH * self._seconds(np.r_[rooms.max(), rooms[:, 0]])
         self.progress(self._seconds(self.rooms[batch]))
@@ -202,15 +204,16 @@ class SplitSearch:
             queue = queue[ties | (impurity[queue] < self.best.impurity)]
             if not len(queue) or (count > 6 and self.clock() > deadline):
                 return
-            self._settle(stems[queue[:count]], lengths[queue[:count]])
-            most = max(7, _BATCH_DISTANCES // 16 // len(self.labels))
+            self.settle(stems[queue[:count]], lengths[queue[:count]])
+            most = max(7, _BATCH_DISTANCES // 16 // self.series.n_cases)
             queue, count = queue[count:], min(4 * count, most)
 
-    def _settle(self, stems: np.ndarray, lengths: np.ndarray) -> None:
+    def settle(self, stems: np.ndarray, lengths: np.ndarray) -> None:
+        """Try these candidates by the shared distance."""
         places = self.cases[stems], self.channels[stems], self.starts[stems]
         shapelets = Shapelets.cut(self.series, *places, lengths)
         found = nearest(self.series, shapelets, self.rules.circular, self.workers)[0]
-        impurities, gaps, thresholds = self.impurity.best_cuts(found.T, self.labels)
+        impurities, gaps, thresholds = self.impurity.best_cuts(found.T)
         columns = impurities, -gaps, lengths, *places, thresholds
         winner = np.lexsort(columns[::-1])[0]
         self.best = min(self.best, Split(*(c[winner].item() for c in columns)))
