@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from aeon.utils.validation.collection import get_type, is_equal_length
+from pandas.api.types import is_numeric_dtype
 
+from aeon_ordinal._frames import check_columns, split_frame
 from aeon_ordinal._packed import Packed
 
 _LAYOUT = (
@@ -76,10 +78,12 @@ def _clean(cases: Collection) -> tuple[Collection, bool]:
 
 def _cases(X: Any) -> Collection:
     """Turn any of aeon's collection types into a 3D array or a list of 2D arrays."""
-    if hasattr(X, "__len__") and len(X) == 0:
+    if isinstance(X, list | np.ndarray | pd.DataFrame) and len(X) == 0:
         raise ValueError(f"X has no cases. {_LAYOUT}")
     if isinstance(X, list) and all(isinstance(case, np.ndarray) for case in X):
         X = [np.atleast_2d(case) for case in X]
+    if isinstance(X, pd.DataFrame) and all(map(is_numeric_dtype, X.dtypes)):
+        X = X.astype(np.float64)  # aeon refuses pandas' nullable numbers
     try:
         kind = get_type(X)
     except (TypeError, AttributeError) as error:
@@ -87,9 +91,11 @@ def _cases(X: Any) -> Collection:
             f"X is not a collection of series ({error}). {_LAYOUT}"
         ) from None
     if kind == "pd-multiindex":
-        return _split_frame(X)
+        return split_frame(X)
     if kind.endswith("list"):
         return [_floats(case) for case in X]
+    if kind == "pd-wide":
+        check_columns(X.columns)
     if X.ndim == 2 and X.shape[1] == 1:
         raise ValueError(
             f"X of shape {X.shape} would be {len(X)} cases of one point each. {_LAYOUT}"
@@ -103,21 +109,6 @@ def _floats(values: np.ndarray | pd.DataFrame) -> np.ndarray:
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(np.float64), np.nan)
     return np.require(values, np.float64, ["A", "C", "E"])
-
-
-def _split_frame(frame: pd.DataFrame) -> list[np.ndarray]:
-    """Take cases as they appear, since labels are matched to them by position."""
-    codes, ids = pd.factorize(frame.index.get_level_values(0), use_na_sentinel=False)
-    if (apart := np.diff(codes) < 0).any():
-        raise ValueError(
-            f"The rows of case {ids[codes[apart.argmax() + 1]]!r} are not together, so "
-            "the order of the cases is unclear. Group the rows in the order of y."
-        )
-    if (twice := frame.index.duplicated()).any():
-        raise ValueError(f"X has two rows for {frame.index[twice.argmax()]!r}.")
-    times = pd.factorize(frame.index.get_level_values(1), sort=True)[0]
-    values = _floats(frame)[np.lexsort((times, codes))]
-    return np.split(values.T, np.flatnonzero(np.diff(codes)) + 1, axis=1)
 
 
 def pack(cases: Collection) -> Packed:

@@ -1,6 +1,7 @@
 import numpy as np
 import oracles
 import pytest
+from aeon.classification.compose import ClassifierEnsemble
 from aeon.transformations.collection.feature_based import SevenNumberSummary
 from aeon.transformations.collection.interval_based import QUANTTransformer
 from numpy.testing import assert_allclose, assert_array_equal
@@ -10,8 +11,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.datasets import SERIES_KINDS, make_graded_series
-from aeon_ordinal.metrics import log_loss, mean_absolute_error
+from aeon_ordinal.metrics import get_scorer, log_loss, mean_absolute_error
 from aeon_ordinal.tabular import OrdinalRidgeClassifier, make_svm
+from aeon_ordinal.transformations import SAX, CDCoverShapeletTransform
 
 WORDS = np.array(["none", "mild", "moderate", "severe"])
 
@@ -22,6 +24,12 @@ def test_each_kind_of_grade_is_learned(kind):
     model = OrdinalShapeletClassifier(random_state=0).fit(X[:120], y[:120])
     blind = np.abs(y - np.median(y)).mean()
     assert mean_absolute_error(y[120:], model.predict(X[120:])) < 0.5 * blind
+
+
+def test_one_telling_channel_among_fifty_is_found():
+    X, y = make_graded_series(200, 60, kind="shape", n_channels=50, random_state=1)
+    model = OrdinalShapeletClassifier(random_state=0).fit(X[:100], y[:100])
+    assert mean_absolute_error(y[100:], model.predict(X[100:])) < 0.4
 
 
 def test_noise_gives_probabilities_near_the_priors():
@@ -52,7 +60,7 @@ def test_any_head_grades_words(head):
     assert np.mean(likeliest == WORDS[y[40:]]) > 0.85
 
 
-@pytest.mark.parametrize("head", [None, LogisticRegression()])
+@pytest.mark.parametrize("head", [None, LogisticRegression(), OrdinalRidgeClassifier()])
 def test_class_weight_and_cost_move_the_decision(head):
     X, y = np.zeros((20, 1, 12)), np.repeat([0, 1, 2], [12, 5, 3])
 
@@ -75,6 +83,28 @@ def test_a_transformer_is_a_view(view):
     assert added.shares_.shape == (4, 2)
     assert_allclose(added.shares_.sum(), 1)
     assert not view.is_fitted
+
+
+def test_a_view_may_have_its_own_order_but_not_a_varying_width():
+    X, y = oracles.bumps()
+    view = CDCoverShapeletTransform(5, order=WORDS)
+    assert (
+        OrdinalShapeletClassifier(WORDS, views=[view])
+        .fit(X, WORDS[y])
+        .score(X, WORDS[y])
+        == 1
+    )
+    model = OrdinalShapeletClassifier(features=None, views=[SAX()]).fit(X, y)
+    for other in X[:, :, :30], np.tile(X, 2), [X[0], X[1, :, :9]]:
+        with pytest.raises(ValueError, match=r"SAX\(\) must give every case the same"):
+            model.predict(other)
+
+
+def test_a_scorer_finds_the_order_inside_an_ensemble():
+    X, y = oracles.bumps()
+    members = [OrdinalShapeletClassifier(WORDS, random_state=seed) for seed in (0, 1)]
+    ensemble = ClassifierEnsemble(members).fit(X, WORDS[y])
+    assert get_scorer("mae")(ensemble, X, WORDS[3 - y]) == -2
 
 
 def test_fit_predict_is_held_out_and_keeps_the_order():

@@ -132,3 +132,10 @@ def test_the_seed_fixes_the_series(kind):
 def test_bad_generator_settings_are_named(params):
     with pytest.raises(ValueError, match=next(iter(params))):
         make_graded_series(**params)
+
+
+def test_a_rating_keeps_its_values_as_grades(tmp_path):
+    file = write_ts(tmp_path / "rating.ts", [1, 2, 3] + [5] * 17, numeric=True)
+    assert load_ordinal(file)[1].tolist() == [0, 1, 2] + [3] * 17
+    with pytest.raises(ValueError, match=r"Too many training targets equal 5"):
+        load_ordinal(file, n_grades=3)

@@ -101,14 +101,12 @@ def test_erasing_the_top_spans_matters_far_more_than_erasing_random_ones(model, 
             start = rng.integers(120 - row.length)
             anywhere[i, rng.integers(2), start : start + row.length] = 0
 
-    def severity(cases):
-        return model.predict_proba(cases)[
-            :, list(model.classes_).index("severe")
-        ].mean()
+    def mean_grade(cases):
+        ranks = [WORDS.tolist().index(label) for label in model.classes_]
+        return (model.predict_proba(cases) @ ranks).mean()
 
-    assert severity(X) - severity(top) > max(
-        0.8, 3 * (severity(X) - severity(anywhere))
-    )
+    by_top, by_chance = (mean_grade(X) - mean_grade(cases) for cases in (top, anywhere))
+    assert by_top > max(2, 3 * abs(by_chance))
 
 
 def test_the_ranking_puts_shapelets_of_the_informative_channel_first(model, severe):

@@ -49,9 +49,9 @@ def test_every_shapelet_can_be_traced_to_its_case_and_every_grade_has_some():
     rng = np.random.default_rng(0)
     X, ranks = oracles.ragged(rng, 30, 2, 5, 120), np.r_[2, np.arange(29) % 2]
     series = pack(X)
-    chosen = shapelets.plan_cd_cover(series, ranks, rng, Workers())
+    chosen = shapelets.plan("cd_cover", series, ranks, rng, Workers())
     assert all(set(ranks[bank["cases"]]) == {0, 1, 2} for bank in chosen)
-    for bank in chosen + shapelets.plan_dilated(series, rng, Workers()):
+    for bank in chosen + shapelets.plan("dilated", series, ranks, rng, Workers()):
         signal = derive(series, *bank["signal"]).unpack()
         fields = ("cases", "channels", "starts", "dilations", "lengths")
         values = [

@@ -163,3 +163,14 @@ def test_a_grade_that_the_training_fold_lacks_is_scored():
 def test_an_unknown_scorer_lists_the_choices():
     with pytest.raises(ValueError, match="quadratic_kappa"):
         get_scorer("qwk")
+
+
+def test_default_columns_do_not_depend_on_the_batch():
+    # As text, "10" sorts first.
+    assert metrics.ranked_probability_score(["9"], [[0, 1]], order=[9, 10]) == 0
+    assert metrics.ranked_probability_score([9], [[1, 0]], order=["9", "10"]) == 0
+
+
+def test_unrounded_predictions_are_refused():
+    with pytest.raises(ValueError, match="Round"):
+        metrics.mean_absolute_error([0, 1, 2], [0.01, 1.01, 2.01])

@@ -15,6 +15,7 @@ WORDS = ["none", "mild", "moderate", "severe"]
         ([40, 10, 30, 20], None),
         (["11", "8", "10", "9"], None),
         (["3.0", "0.0", "2.0", "1.0"], range(4)),
+        (np.array([b"11", b"8", b"10", b"9"]), None),
         ([0.5, -2, 0.25, 0], None),
         (pd.Series([0, 3, 1, 2], dtype="Int64"), [3, 2, 1, 0]),
         (pd.Categorical([3, 0, 2, 1], [3, 2, 1, 0], True), [0, 1, 2, 3]),
@@ -39,6 +40,7 @@ def test_two_words_need_no_order():
     [
         (WORDS, None, r"order=\[.*Categorical.*pipelines"),
         (pd.Categorical(WORDS), None, "no numeric order"),
+        (np.array(WORDS, "S"), None, "no numeric order"),
         (["1", "2", "3+"], None, "no numeric order"),
         (["none", " Mild"], WORDS, "' Mild'.* not in the order"),
         (["none", np.nan], WORDS, "case 1 is missing"),

@@ -28,12 +28,15 @@ def fit_view(
     """Fit a family, given by name, or an aeon transformer. Return its table too."""
     if isinstance(source, str):
         view: View = {"family": source, "units": find_units(series)}
-        view["plan"] = _plan(
-            source, to_units(series, view["units"]), ranks, rng, workers
-        )
+        scaled = to_units(series, view["units"])
+        if source == "spans":
+            view["plan"] = spans.plan(scaled)
+        else:
+            view["plan"] = shapelets.plan(source, scaled, ranks, rng, workers)
+        del scaled
     else:
         view = {"family": "transformer", "plan": source.fit(series.unpack(), ranks)}
-    width = describe(view, series.take(np.arange(1))).shape[1]
+    width = view["width"] = describe(view, series.take(np.arange(1))).shape[1]
     kept = rng.permutation(width)[: max(_COLUMNS, _CELLS // len(ranks))]
     # The trees read shuffled columns, WIDTH at a time.
     view["columns"] = np.resize(kept, -(-len(kept) // WIDTH) * WIDTH)
@@ -76,27 +79,29 @@ def map_cases(
     return workers.map(function, batches, f"Describing by {view['family']}")
 
 
-def _plan(
-    family: str,
-    series: Packed,
-    ranks: np.ndarray,
-    rng: np.random.Generator,
-    workers: Workers,
-) -> Any:
-    if family == "cd_cover":
-        return shapelets.plan_cd_cover(series, ranks, rng, workers)
-    if family == "dilated":
-        return shapelets.plan_dilated(series, rng, workers)
-    return spans.plan(series)
-
-
 def describe(view: View, series: Packed) -> np.ndarray:
     """Return all of a view's features, unscaled."""
     if view["family"] == "transformer":
-        output = np.asarray(view["plan"].transform(series.unpack()), np.float32)
-        return np.where(np.isfinite(output), output, np.nan).reshape(series.n_cases, -1)
+        return _transform(view, series)
     family = spans if view["family"] == "spans" else shapelets
     return family.describe(view["plan"], to_units(series, view["units"]))
+
+
+def _transform(view: View, series: Packed) -> np.ndarray:
+    output = view["plan"].transform(series.unpack())
+    rows = list(
+        map(np.ravel, output if isinstance(output, list) else np.asarray(output))
+    )
+    if (
+        len(widths := {len(row) for row in rows} | {view.get("width", len(rows[0]))})
+        > 1
+    ):
+        raise ValueError(
+            f"The view {view['plan']!r} must give every case the same number of "
+            f"features, but gave {sorted(widths)}. Use series of one length with it."
+        )
+    table = np.array(rows, np.float32)
+    return np.where(np.isfinite(table), table, np.nan)
 
 
 def _scaling(view: View, sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

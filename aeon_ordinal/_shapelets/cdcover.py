@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aeon_ordinal._packed import Packed, spans
+from aeon_ordinal._packed import Packed
 from aeon_ordinal._workers import kernel
 
 _BLOCK = 64  # cases searched at once, a bit each
@@ -53,11 +53,12 @@ class WordIndex:
         lengths: np.ndarray,
     ) -> np.ndarray:
         """Count, by grade, the cases that contain each of these substrings."""
-        words = self.sax.values[
-            spans(self.sax.starts(cases, channels) + starts, lengths)
-        ]
+        points = self.sax.starts(cases, channels) + starts
         found = np.empty((len(cases), len(self.widths)), np.uint64)
-        _find(words, lengths, channels, self.bits, self.firsts, self.widths, found)
+        _find(
+            self.sax.values, points, lengths, channels,
+            self.bits, self.firsts, self.widths, found,
+        )  # fmt: skip
         counts = [np.bitwise_count(found & mask).sum(axis=1) for mask in self._masks()]
         return np.array(counts, np.int32).T.copy()
 
@@ -82,6 +83,7 @@ def _set_bits(
 @kernel
 def _find(
     words: np.ndarray,
+    points: np.ndarray,
     lengths: np.ndarray,
     channels: np.ndarray,
     bits: np.ndarray,
@@ -89,9 +91,8 @@ def _find(
     widths: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    first = 0
     for word in range(len(lengths)):
-        length, channel = lengths[word], channels[word]
+        first, length, channel = points[word], lengths[word], channels[word]
         # Both ends and the middle, far apart, rule out most places in one test.
         middle, last = length // 2, length - 1
         head = bits[channel, words[first]]
@@ -107,4 +108,3 @@ def _find(
                     j += 1
                 seen |= alive
             found[word, block] = seen
-        first += length

@@ -33,7 +33,7 @@ def pearson(
     distances: np.ndarray, ranks: np.ndarray, own_ranks: np.ndarray
 ) -> np.ndarray:
     """The absolute correlation of distance with the gap in rank."""
-    return _correlation(distances, _gaps(ranks)[own_ranks])
+    return correlation(distances, _gaps(ranks)[own_ranks])
 
 
 def spearman(
@@ -41,14 +41,15 @@ def spearman(
 ) -> np.ndarray:
     """The absolute rank correlation of distance with the gap in rank."""
     gaps = rankdata(_gaps(ranks), axis=1)
-    return _correlation(rankdata(distances, axis=1), gaps[own_ranks])
+    return correlation(rankdata(distances, axis=1), gaps[own_ranks])
 
 
 def _gaps(ranks: np.ndarray) -> np.ndarray:
     return np.abs(np.arange(ranks.max() + 1)[:, None] - ranks)
 
 
-def _correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The absolute correlation of each pair of rows; 0 if either is constant."""
     a, b = (x - x.mean(axis=1, keepdims=True) for x in (a, b))
     norms = np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1)
     return np.abs((a * b).sum(axis=1)) / np.where(norms > 0, norms, np.inf)

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from aeon_ordinal.benchmarking._data import Dataset
 from aeon_ordinal.benchmarking._version import code_versions, settings_hash
+from aeon_ordinal.labels import OrdinalScale
 
 COSTS = ("fit_seconds", "predict_seconds", "peak_memory_mb")
 
@@ -44,14 +45,14 @@ def plan_cells(estimators: dict[str, Any], datasets: dict[str, Dataset]) -> list
         data_hash = joblib.hash((data.X, data.ranks))
         for resample, split in enumerate(data.splits):
             for name, estimator in estimators.items():
-                model = _configure(estimator, resample, len(data.grades))
+                model = _configure(estimator, resample, OrdinalScale(data.grades))
                 identity = data_hash, len(data.grades), split, versions[name]
                 key = settings_hash((model, identity))
                 cells.append(Cell(name, dataset, resample, model, versions[name], key))
     return sorted(cells, key=lambda cell: cell.resample)
 
 
-def _configure(estimator: Any, seed: int, n_grades: int) -> Any:
+def _configure(estimator: Any, seed: int, scale: OrdinalScale) -> Any:
     """Copy an estimator, seeded, on one thread and expecting ranks as its labels."""
     model = clone(estimator)
     params = model.get_params()
@@ -63,8 +64,23 @@ def _configure(estimator: Any, seed: int, n_grades: int) -> Any:
         elif name == "n_jobs" and value is not None:
             changes[path] = 1
         elif name == "order" and _is_ours(params.get(owner, model)):
-            changes[path] = list(range(n_grades))
+            _check_order(value, scale)
+            changes[path] = list(range(len(scale)))
+        elif name == "class_weight" and isinstance(value, dict) and not owner:
+            changes[path] = dict(
+                zip(scale.ranks(list(value)).tolist(), value.values(), strict=True)
+            )
     return model.set_params(**changes)
+
+
+def _check_order(order: Any, scale: OrdinalScale) -> None:
+    grades = scale.grades.tolist()
+    own = [] if order is None else OrdinalScale(order).grades.tolist()
+    if [g for g in own if g in grades] != [g for g in grades if g in own]:
+        raise ValueError(
+            f"An estimator has order={own}, but a data set's grades are {grades}. "
+            "Give the order to the benchmark alone."
+        )
 
 
 def _is_ours(estimator: Any) -> bool:

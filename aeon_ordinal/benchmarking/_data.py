@@ -20,6 +20,7 @@ from aeon_ordinal.datasets import (
     load_ordinal_splits,
 )
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._scale import declared_order
 
 _GROUPS = {"suite": ORDINAL_SUITE, "bundled": BUNDLED_SETS}
 # Its split keeps bottle types apart, and a shuffle would leak them into training.
@@ -59,7 +60,8 @@ def resolve_datasets(
                 parts = _pairs(source)
             resolved[name] = _dataset(parts, own_order, 1 if fixed else resamples)
         except ValueError as error:
-            raise ValueError(f"Data set {name!r}: {error}") from error
+            hint = " Here order= is the benchmark's own." * ("order=" in str(error))
+            raise ValueError(f"Data set {name!r}: {error}{hint}") from error
     return resolved
 
 
@@ -84,16 +86,16 @@ def _pairs(arrays: Any) -> list[tuple[Any, Any]]:
 
 def _dataset(parts: list[tuple[Any, Any]], order: Any, resamples: int) -> Dataset:
     X, y = join_cases(parts)
-    if order is None and getattr(getattr(parts[0][1], "dtype", None), "ordered", False):
-        order = parts[0][1].dtype.categories
+    order = declared_order(parts[0][1]) if order is None else order
     scale = OrdinalScale.from_labels(y, order)
     ranks = scale.ranks(y)
     cases = np.arange(len(ranks))
     if len(parts) == 2:
         train, test = np.split(cases, [len(parts[0][1])])
     else:
+        strata = None if 1 in np.bincount(ranks) else ranks
         train, test = train_test_split(
-            cases, test_size=_TEST_SHARE, stratify=ranks, random_state=0
+            cases, test_size=_TEST_SHARE, stratify=strata, random_state=0
         )
     # aeon stratifies only where both splits hold the same grades.
     same_grades = set(ranks[train]) == set(ranks[test])

@@ -97,6 +97,6 @@ def _has_proba(model: Any) -> bool:
     """Tell probabilities from the one-hot predictions that aeon gives for them."""
     if getattr(type(model), "_predict_proba", None) is BaseClassifier._predict_proba:
         return False
-    if type(model).__module__.startswith("aeon."):
+    if type(model).__module__.startswith(("aeon.", "aeon_ordinal.classification.")):
         model = getattr(model, "estimator_", model)
     return hasattr(model, "predict_proba")

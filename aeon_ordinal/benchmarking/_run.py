@@ -119,7 +119,12 @@ def run_benchmark(
 
     def record(cell: Cell, outcome: Outcome, run_id: str | None = None) -> None:
         grades = data[cell.dataset].grades
-        scores = score(outcome.predictions, len(grades), scorers)
+        try:
+            scores = score(outcome.predictions, len(grades), scorers)
+        except Exception:
+            if run_id is None:  # keep the fit for when the metric has been mended
+                store.add(cell, grades, outcome, {})
+            raise
         run_id = run_id or store.add(cell, grades, outcome, scores)
         rows[cell] = _row(cell, outcome, scores, run_id)
         if outcome.predictions is not None:

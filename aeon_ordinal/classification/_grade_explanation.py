@@ -33,7 +33,7 @@ class GradeExplanation:
 
     @property
     def score(self) -> float:
-        """The base plus all contributions: an estimate of the rank, from 0."""
+        """The base plus all contributions: about the place in ``probabilities``."""
         return self.base + float(self._columns["contribution"].sum())
 
     @property

@@ -138,7 +138,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         ranks = dense_ranks(scale, y)
         weights = case_weights(self.class_weight, scale, y)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        head = self._make_head(seed)
+        head = self._make_head(ranks, weights, seed)
         self._views: list[View] = []
         with one_blas_thread():
             tables = self._fit_views(pack(X), ranks, seed)
@@ -146,7 +146,8 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
                 self._fit_blend(tables, ranks, weights, seed)
                 return
             table = np.hstack(list(tables), dtype=float)
-        extra = {} if self.class_weight is None else {"sample_weight": weights}
+        weighted = self.class_weight and has_fit_parameter(head, "sample_weight")
+        extra = {"sample_weight": weights} if weighted else {}
         self.estimator_ = head.fit(table, ranks, **extra)
 
     def _fit_views(
@@ -216,7 +217,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         return Workers(check_n_jobs(self.n_jobs), bool(self.verbose))
 
     def _sources(self, seed: int) -> list:
-        families = [self.features] if isinstance(self.features, str) else self.features
+        families = [] if self.features is None else np.ravel(self.features).tolist()
         for family in families:
             check_choice(family, "Each of features", FAMILIES)
         views = [] if self.views is None else self.views
@@ -228,32 +229,43 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             )
         if not len(families) + len(views):
             raise ValueError("features and views are both empty. Give at least one.")
-        return [*families, *(_clone_estimator(view, seed) for view in views)]
+        return [*families, *(_for_ranks(view, seed) for view in views)]
 
-    def _make_head(self, seed: int) -> Any:
+    def _make_head(self, ranks: np.ndarray, weights: np.ndarray, seed: int) -> Any:
         if self.estimator is None:
             return None
         if not hasattr(self.estimator, "fit") or not is_classifier(self.estimator):
             raise TypeError(
                 f"estimator must be a scikit-learn classifier; got {self.estimator!r}."
             )
-        if self.class_weight is not None and not has_fit_parameter(
-            self.estimator, "sample_weight"
-        ):
+        head = _for_ranks(self.estimator, None if self.random_state is None else seed)
+        if self.class_weight is None or has_fit_parameter(head, "sample_weight"):
+            return head
+        if "class_weight" not in head.get_params():
             raise ValueError(
-                f"class_weight needs an estimator that takes sample_weight, and "
-                f"{type(self.estimator).__name__} does not. Weigh the classes in the "
-                "estimator itself, by their ranks."
+                "class_weight needs an estimator that takes sample_weight or "
+                f"class_weight, and {type(head).__name__} takes neither."
             )
-        head = _clone_estimator(
-            self.estimator, None if self.random_state is None else seed
-        )
-        # The head sees ranks, so an order of labels no longer applies to it.
-        orders = [name for name in head.get_params() if name.split("__")[-1] == "order"]
-        return head.set_params(**dict.fromkeys(orders))
+        by_rank = dict(zip(ranks.tolist(), weights.tolist(), strict=True))
+        return head.set_params(class_weight=by_rank)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
         from sklearn.svm import SVC
 
         return [{}, {"estimator": SVC(), "features": ("cd_cover",)}]
+
+
+def _for_ranks(estimator: Any, seed: int | None) -> Any:
+    """Copy an estimator that will see ranks, to which no order of labels applies."""
+    copy = _clone_estimator(estimator, seed)
+    owners = {"": copy} | copy.get_params()
+    orders = [
+        name
+        for name in copy.get_params()
+        if name.rpartition("__")[2] == "order"
+        and type(owners[name.rpartition("__")[0]]).__module__.startswith(
+            "aeon_ordinal."
+        )
+    ]
+    return copy.set_params(**dict.fromkeys(orders))

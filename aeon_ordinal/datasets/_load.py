@@ -183,7 +183,15 @@ def _cut(y: np.ndarray, y_train: np.ndarray, n_grades: int) -> np.ndarray:
     if not np.isfinite(y).all():
         case = np.isfinite(y).argmin()
         raise ValueError(f"The target of case {case} is {y[case]}: drop that case.")
-    return np.searchsorted(np.quantile(y_train, np.arange(1, n_grades) / n_grades), y)
+    cuts = np.unique(y_train)[:-1]
+    if len(cuts) >= n_grades:
+        cuts = np.quantile(y_train, np.arange(1, n_grades) / n_grades)
+    if not (cuts < y_train.max()).any():
+        raise ValueError(
+            f"Too many training targets equal {y_train.max()} to cut {n_grades} grades "
+            "at quantiles. Raise n_grades, or give the file class labels."
+        )
+    return np.searchsorted(cuts, y)
 
 
 def _restore_labels(y: np.ndarray, order: Any) -> Any:

@@ -54,9 +54,7 @@ class OrdinalScale:
         else the labels by numeric value. Two words need no order.
         """
         labels = _factorise(y)[1]
-        dtype = getattr(_column(y), "dtype", None)
-        if order is None and isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
-            order = dtype.categories
+        order = declared_order(y) if order is None else order
         scale = cls(_natural_order(labels) if order is None else order)
         scale.ranks(labels)
         return scale
@@ -66,8 +64,8 @@ class OrdinalScale:
         codes, labels = _factorise(y)
         grades = self.grades.tolist()
         exact = {grade: rank for rank, grade in enumerate(grades)}
-        by_value = {_value(grade): rank for grade, rank in exact.items()}
-        ranks = [exact.get(label, by_value.get(_value(label))) for label in labels]
+        by_value = {value_of(grade): rank for grade, rank in exact.items()}
+        ranks = [exact.get(label, by_value.get(value_of(label))) for label in labels]
         if None in ranks:
             raise ValueError(_off_scale_message(labels, ranks, grades))
         return np.array(ranks, dtype=np.intp)[codes]
@@ -117,6 +115,13 @@ class OrdinalScale:
         return f"OrdinalScale({self.grades.tolist()})"
 
 
+def declared_order(y: Any) -> pd.Index | None:
+    """Return the categories of labels that are an ordered Categorical."""
+    dtype = getattr(_column(y), "dtype", None)
+    is_ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+    return dtype.categories if is_ordered else None  # type: ignore[union-attr]
+
+
 def _column(y: Any) -> Any:
     """Unwrap a table of one column, keeping a Categorical's order."""
     return y.squeeze(axis=1) if isinstance(y, pd.DataFrame) else y
@@ -140,8 +145,10 @@ def _factorise(y: ArrayLike) -> tuple[np.ndarray, list]:
     return codes, labels.tolist()
 
 
-def _value(label: Any) -> Hashable:
+def value_of(label: Any) -> Hashable:
     """Return the number that a label spells, else the label."""
+    if isinstance(label, bytes):  # as HDF5 and ARFF readers give
+        label = label.decode()
     if not isinstance(label, str):
         return label
     number = pd.to_numeric(label, errors="coerce")
@@ -149,7 +156,7 @@ def _value(label: Any) -> Hashable:
 
 
 def _natural_order(labels: list) -> list:
-    values = [_value(label) for label in labels]
+    values = [value_of(label) for label in labels]
     if len(set(values)) < len(values):
         raise ValueError(
             f"The labels {labels[:12]} spell one number in two ways. Use one spelling."

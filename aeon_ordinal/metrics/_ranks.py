@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_consistent_length
 
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._scale import declared_order, value_of
 
 
 def common_scale(*labels: Any, order: Any = None) -> OrdinalScale:
@@ -15,9 +15,7 @@ def common_scale(*labels: Any, order: Any = None) -> OrdinalScale:
     if order is not None:
         return OrdinalScale(order)
     for y in labels:
-        column = y.squeeze(axis=1) if isinstance(y, pd.DataFrame) else y
-        dtype = getattr(column, "dtype", None)
-        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+        if declared_order(y) is not None:
             return OrdinalScale.from_labels(y)
     pooled = np.concatenate([np.asarray(y, dtype=object).ravel() for y in labels])
     return OrdinalScale.from_labels(pooled)
@@ -28,6 +26,10 @@ def paired_ranks(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the true and the predicted ranks."""
     _check_cases(y_true, y_pred)
+    if order is None and _is_whole(y_true) and not _is_whole(y_pred, otherwise=True):
+        raise ValueError(
+            "y_pred has fractions, which are not grades. Round them first."
+        )
     scale = common_scale(y_true, y_pred, order=order)
     return scale.ranks(y_true), scale.ranks(y_pred)
 
@@ -43,8 +45,12 @@ def ranked_proba(
     if classes is None:
         scale = common_scale(y_true, order=order)
         true = scale.ranks(y_true)
-        seen = np.unique(np.asarray(y_true))
-        classes = seen if len(seen) == len(scale) else np.sort(scale.grades)
+        # The columns are sorted as labels of y_true's type would be: "10" before "9".
+        as_text = isinstance(np.ravel(y_true)[0], str)
+        keys = (
+            scale.grades.astype(str) if as_text else list(map(value_of, scale.grades))
+        )
+        classes = scale.grades[np.argsort(keys)]
     else:
         scale = common_scale(y_true, classes, order=order)
         true = scale.ranks(y_true)
@@ -58,6 +64,13 @@ def ranked_proba(
     full = np.zeros((len(proba), len(scale)))
     full[:, columns] = proba / proba.sum(axis=1, keepdims=True)
     return true, full
+
+
+def _is_whole(y: ArrayLike, otherwise: bool = False) -> bool:
+    """Whether numbers have no fractions. Other labels give ``otherwise``."""
+    values = np.asarray(y)
+    are_numbers = values.ndim == 1 and values.dtype.kind in "iuf"
+    return not (values % 1 > 0).any() if are_numbers else otherwise
 
 
 def _check_cases(y_true: Any, predictions: Any) -> None:

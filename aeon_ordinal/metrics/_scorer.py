@@ -104,10 +104,11 @@ def get_scorer(name: str, *, order: Any = None, **params: Any) -> OrdinalScorer:
 
 
 def _fitted_scale(estimator: Any, y: ArrayLike) -> OrdinalScale:
-    """Find the scale of a fitted estimator, looking inside searches and pipelines."""
+    """Find the scale of a fitted estimator, looking inside whatever wraps it."""
     inner = estimator
     while not hasattr(inner, "order_"):
         steps = getattr(inner, "steps_", getattr(inner, "steps", None))
+        steps = steps or getattr(inner, "ensemble_", None)
         inner = steps[-1][1] if steps else getattr(inner, "best_estimator_", None)
         if inner is None:
             return common_scale(y, estimator.classes_)

@@ -88,6 +88,11 @@ class OrdinalRidgeClassifier(ClassifierMixin, BaseEstimator):
         )
         return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
 
+    def score(self, X: ArrayLike, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy. Unlike scikit-learn's, it takes any kind of grade."""
+        right = self.predict(X) == np.ravel(y)
+        return float(np.average(right, weights=sample_weight))
+
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the label with the least expected cost."""
         proba = self.predict_proba(X)

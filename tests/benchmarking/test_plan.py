@@ -144,3 +144,11 @@ def test_any_of_aeons_classifiers_is_found_by_name():
     assert type(make_estimator("RocketClassifier")).__name__ == "RocketClassifier"
     with pytest.raises(ValueError, match=r"nearest.*'MiniRocket'"):
         make_estimator("Minirocket")
+
+
+def test_settings_that_name_grades_follow_them_to_their_ranks():
+    data = {"set": resolve((np.zeros((9, 4)), np.array([1, 2, 3] * 2 + [1, 2, 4])), 1)}
+    (cell,) = plan_cells({"ridge": OrdinalRidgeClassifier(class_weight={1: 9})}, data)
+    assert cell.model.class_weight == {0: 9}
+    with pytest.raises(ValueError, match="Give the order to the benchmark"):
+        plan_cells({"ridge": OrdinalRidgeClassifier(order=[4, 3, 2, 1])}, data)

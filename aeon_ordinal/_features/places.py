@@ -1,0 +1,106 @@
+"""Where in the training series the classifier cuts its shapelets."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from aeon_ordinal._packed import Packed
+from aeon_ordinal._shapelets import sax
+from aeon_ordinal._shapelets.candidates import Candidates
+from aeon_ordinal._shapelets.distance import (
+    SHARE,
+    Shapelets,
+    match,
+)
+from aeon_ordinal._shapelets.quality import correlation
+from aeon_ordinal._shapelets.search import Search
+from aeon_ordinal._workers import Workers
+
+Rng = np.random.Generator
+
+_RESOLUTIONS = ((1, 6), (3, 4), (8, 4))  # SAX window and alphabet size
+_WORD_LENGTHS = (3, 16)
+_WORDS = 80  # shapelets for each kind and resolution
+_SEARCHED_SYMBOLS = 150_000
+_POINTS = 12  # a shapelet at least twice this long is thinned out by dilation
+_RANDOM_POINTS = 9
+_TRIALS, _SCREENED_CASES = 18, 200  # trial shapelets are for each channel
+_EVEN_ODDS = 0.3  # the share of shapelets that ignores the screening of channels
+
+
+def channel_odds(
+    series: Packed, ranks: np.ndarray, normalise: bool, rng: Rng
+) -> np.ndarray:
+    """Share shapelets among channels, by how a few trial ones correlate with grade."""
+    n_channels = series.n_channels
+    if n_channels == 1:
+        return np.ones(1)
+    cases = rng.permutation(len(ranks))[:_SCREENED_CASES]
+    places = random_places(series, np.arange(n_channels).repeat(_TRIALS), rng)
+    found = match(
+        series.take(cases), Shapelets.cut(series, *places), normalise, Workers()
+    )
+    table = rankdata(found[:, :, :SHARE].reshape(len(cases), -1).T.astype("f4"), axis=1)
+    # By chance alone, n times a squared correlation averages 1.
+    evidence = len(cases) * correlation(table, ranks[None, cases]) ** 2
+    excess = (evidence.reshape(n_channels, -1).mean(axis=1) - 1).clip(1e-3) ** 2
+    return _EVEN_ODDS / n_channels + (1 - _EVEN_ODDS) * excess / excess.sum()
+
+
+def best_words(
+    series: Packed,
+    ranks: np.ndarray,
+    normalise: bool,
+    odds: np.ndarray,
+    rng: Rng,
+    workers: Workers,
+) -> np.ndarray:
+    """Find each grade's best words by exact CD-Cover, at several resolutions.
+
+    Return rows of cases, channels, starts, lengths and dilations.
+    """
+    n_grades, typical = ranks.max() + 1, int(np.median(series.lengths))
+    shortest, longest = _WORD_LENGTHS
+
+    def search_at(task: tuple[tuple[int, int], Rng]) -> np.ndarray:
+        (window, size), rng = task
+        window *= max(1, typical // 128)
+        # Bins come from the whole training set, so raw words keep their level.
+        means = sax.window_means(series, window, normalise)
+        edges = sax.observed_levels(np.arange(1, size) / size, means)
+        words = sax.symbolise(means, edges)
+        least = min(shortest * window, typical)
+        search = Search(series, words, window, ranks, n_grades, least, longest * window)
+        room = np.clip(_SEARCHED_SYMBOLS // words.lengths.sum(), 1, len(odds))
+        channels = rng.choice(len(odds), room, replace=False, p=odds)
+        quotas = rng.multinomial(
+            -(-_WORDS // n_grades), odds[channels] / odds[channels].sum()
+        )
+        chosen = []
+        for channel, quota in zip(
+            channels[quotas > 0], quotas[quotas > 0], strict=True
+        ):
+            scored = search.all_words([channel], Workers())
+            for grade in range(n_grades):
+                own = scored.take(np.flatnonzero(ranks[scored.cases] == grade))
+                chosen.append(own.without_overlaps(words, quota))
+        found = Candidates.join(chosen)
+        starts, lengths = search.locate(found)
+        dilations = np.maximum(1, lengths // _POINTS)
+        return np.stack([*found[:2], starts, -(-lengths // dilations), dilations])
+
+    fitting = [r for r in _RESOLUTIONS if r[0] == 1 or r[0] * (shortest + 1) <= typical]
+    tasks = list(zip(fitting, rng.spawn(len(fitting)), strict=True))
+    return np.hstack(workers.map(search_at, tasks))
+
+
+def random_places(series: Packed, channels: np.ndarray, rng: Rng) -> np.ndarray:
+    """Draw short shapelets, at dilations from 1 to the whole series."""
+    cases = rng.integers(series.n_cases, size=len(channels))
+    sizes = series.lengths[cases]
+    lengths = np.minimum(_RANDOM_POINTS, sizes)
+    # Half octaves: few distinct dilations, so that shapelets share window statistics.
+    widest = np.maximum(1, (sizes - 1) // (_RANDOM_POINTS - 1))
+    half_octaves = rng.integers(np.log2(widest**2).astype(int) + 1)
+    dilations = (2 ** (half_octaves / 2)).astype(int)
+    starts = rng.integers(sizes - (lengths - 1) * dilations)
+    return np.stack([cases, channels, starts, lengths, dilations])

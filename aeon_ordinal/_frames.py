@@ -1,0 +1,49 @@
+"""The order of cases and times in pandas frames."""
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+
+def check_columns(columns: pd.Index) -> None:
+    """Refuse numbered columns that are out of order, as t1, t10, t2 are."""
+    parts = columns.astype(str).str.extract(r"^(\D*?)(-?\d+\.?\d*)$")
+    times = parts[1].astype(float)
+    if (
+        parts[0].nunique(dropna=False) == 1
+        and times.notna().all()
+        and not (times.is_monotonic_increasing or times.is_monotonic_decreasing)
+    ):
+        raise ValueError(
+            f"The columns of X, {columns[:12].tolist()}, are not in the order of "
+            "their numbers. Put them in time order."
+        )
+
+
+def split_frame(frame: pd.DataFrame) -> list[np.ndarray]:
+    """Take cases as they appear, since labels are matched to them by position."""
+    codes, ids = pd.factorize(frame.index.get_level_values(0), use_na_sentinel=False)
+    if (apart := np.diff(codes) < 0).any():
+        raise ValueError(
+            f"The rows of case {ids[codes[apart.argmax() + 1]]!r} are not together, so "
+            "the order of the cases is unclear. Group the rows in the order of y."
+        )
+    if (twice := frame.index.duplicated()).any():
+        raise ValueError(f"X has two rows for {frame.index[twice.argmax()]!r}.")
+    level = frame.index.get_level_values(1)
+    if not (is_numeric_dtype(level) or hasattr(level, "asi8")) or level.hasnans:
+        raise ValueError(
+            f"The times in X's index must be numbers or dates, with none missing; got "
+            f"{level[:3].tolist()}. Convert them with pandas.to_numeric or to_datetime."
+        )
+    times = np.asarray(getattr(level, "asi8", level))
+    rows = np.lexsort((times, codes))
+    within = np.flatnonzero(np.diff(codes) == 0)
+    steps = np.diff(times[rows])[within]
+    if len(steps) and steps.max() > 1.5 * np.median(steps):
+        raise ValueError(
+            f"X skips time after {frame.index[rows[within[steps.argmax()]]]!r}. Add "
+            "rows of NaN there, or number the rows if they count as evenly spaced."
+        )
+    values = frame.to_numpy(np.float64)[rows].T
+    return np.split(values, np.flatnonzero(np.diff(codes)) + 1, axis=1)
