@@ -1,6 +1,8 @@
 """The tree's fast search against brute force."""
 
+from collections import Counter
 from itertools import pairwise, product
+from math import log2
 
 import numpy as np
 import pytest
@@ -8,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import profile, ragged, rngs
-from scipy.stats import entropy
 
 from aeon_ordinal._lanes import WIDTH
 from aeon_ordinal._series import pack
@@ -45,7 +46,8 @@ def distance(shapelet, series, circular):
 
 def gain(near, y, ordinal):
     def bits(labels):
-        return len(labels) * entropy(np.bincount(labels), base=2) / len(y)
+        counts = Counter(labels.tolist()).values()
+        return sum(count * log2(len(labels) / count) for count in counts) / len(y)
 
     targets = [y > k for k in range(y.min(), y.max())] if ordinal else [y]
     return np.mean([bits(t) - bits(t[near]) - bits(t[~near]) for t in targets])

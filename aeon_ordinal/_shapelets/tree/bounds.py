@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ordinal._lanes import WIDTH, if_less, load, store
+from aeon_ordinal._lanes import WIDTH, full, if_less, load, store
 from aeon_ordinal._shapelets.tree.impurity import GAP_DECIMALS, Impurity
 from aeon_ordinal._workers import Workers, kernel
 
@@ -32,6 +32,9 @@ class Bounds(NamedTuple):
 class _Scratch(NamedTuple):
     keys: np.ndarray  # (case + 1, lane) shortfalls, with a tag in their lowest bits
     bits: np.ndarray  # the same memory, as integers
+    lefts: np.ndarray  # (case + 1, lane) impurities, with this many cases near
+    cursors: np.ndarray  # (group, lane) places in the table of moves
+    longest_runs: np.ndarray
     near: np.ndarray  # by group
     loose: np.ndarray  # by class, padded to a power of two
 
@@ -49,15 +52,22 @@ def bound(
     out = Bounds(np.full(shape, unsplit), np.zeros(shape), np.full(shape, unsplit))
     n_classes, n_groupings = impurity.groups.shape
     tags = (2 * impurity.labels + impurity.is_original).astype(np.int32)
-    moves = np.diff(impurity.by_group)
+    n_groups, moves = len(impurity.by_group), np.diff(impurity.by_group).ravel()
 
     def run(part: range) -> None:
         keys = np.full((len(tags) + 1, WIDTH), 4, np.float32)
-        near = np.empty(len(moves), np.int64)
-        loose = np.zeros(1 << (n_classes - 1).bit_length(), np.int64)
+        scratch = _Scratch(
+            keys,
+            keys.view(np.int32),
+            lefts=np.full(keys.shape, unsplit),
+            cursors=np.empty((n_groups, WIDTH), np.uint64),
+            longest_runs=np.empty(WIDTH, np.float32),
+            near=np.empty(n_groups, np.int64),
+            loose=np.zeros(1 << (n_classes - 1).bit_length(), np.int64),
+        )
         _bound(
             shortfalls, part.start, part.stop, shortest, rooms, tags, impurity, moves,
-            unsplit, to_beat, _Scratch(keys, keys.view(np.int32), near, loose), out,
+            to_beat, scratch, out,
         )  # fmt: skip
 
     work = 100.0 * shortfalls.size * (1 + n_groupings)
@@ -75,15 +85,14 @@ def _bound(
     tags: np.ndarray,
     impurity: Impurity,
     moves: np.ndarray,
-    unsplit: int,
     to_beat: int,
     scratch: _Scratch,
     out: Bounds,
 ) -> None:
     groups, by_size = impurity.groups, impurity.by_size
-    keys, bits, near, loose = scratch
+    keys, bits, lefts, cursors, longest_runs, near, loose = scratch
     n, n_blocks, n_lengths = shortfalls.shape[:3]
-    fewest, most = impurity.fewest, impurity.most
+    fewest, most, unsplit = impurity.fewest, impurity.most, lefts[0, 0]
     steepest = by_size[0] - by_size[1]  # no one case changes the impurity by more
     mask = 2 * len(loose) - 1
     blur = 1 - 4 * (mask + 1) * _ROUNDING  # tags move two keys this much, in ratio
@@ -99,23 +108,24 @@ def _bound(
             for lane in range(WIDTH):
                 bits[case, lane] = bits[case, lane] & ~mask | tag
         _sort_lanes(keys, n)
+        _score_cuts(bits, mask, groups, moves, by_size, cursors, lefts)
         error = (length + 16) * _ROUNDING
+        _measure_runs(keys, blur, error, longest_runs)
 
         for lane in range(WIDTH):
             if length > rooms[block, lane]:
                 break
+            if lefts[n, lane] - int(longest_runs[lane]) * steepest > to_beat:
+                continue
             for group in range(len(near)):
                 near[group] = 0
-            running, certain, hope, widest = unsplit - by_size[0], unsplit, unsplit, 0.0
-            run = originals = 0
+            certain, hope, widest, run, originals = unsplit, unsplit, 0.0, 0, 0
             for i in range(n):
                 tag = bits[i, lane] & mask
                 originals += tag & 1
                 for grouping in range(groups.shape[1]):
-                    g = np.uint64(groups[np.uint64(tag >> 1), grouping])
-                    running += moves[g, np.uint64(near[g])]
-                    near[g] += 1
-                left = running + by_size[i + 1]
+                    near[groups[tag >> 1, grouping]] += 1
+                left = lefts[i + 1, lane] if i + 1 < n else unsplit
                 key, following = keys[i, lane], keys[i + 1, lane]
                 ends_run = following * blur - key > 2 * error
                 floor = left - run * steepest
@@ -135,7 +145,7 @@ def _bound(
                         gap = _widest_gap(low, key / blur, error, length)
                         if left < hope or (left == hope and gap > widest):
                             hope, widest = left, gap
-                run = (run + 1) * (not ends_run)
+                run = 0 if ends_run else run + 1
             if hope <= to_beat:
                 out.impurity[block, k, lane], out.gap[block, k, lane] = hope, widest
                 out.certain[block, k, lane] = certain
@@ -160,6 +170,54 @@ def _sort_lanes(keys: np.ndarray, n: int) -> None:
                 break
             span, first, stride = span // 2, bit, span - bit
         bit //= 2
+
+
+@kernel
+def _score_cuts(
+    bits: np.ndarray,
+    mask: int,
+    groups: np.ndarray,
+    moves: np.ndarray,
+    by_size: np.ndarray,
+    cursors: np.ndarray,
+    lefts: np.ndarray,
+) -> None:
+    """Fill ``lefts``, ending with the least of each lane.
+
+    The lanes take turns, so that no count is read just after it is written.
+    """
+    n = len(bits) - 1
+    for group in range(len(cursors)):
+        for lane in range(WIDTH):
+            cursors[group, lane] = group * n
+    for lane in range(WIDTH):
+        lefts[n, lane] = lefts[0, lane]
+    for i in range(n - 1):
+        step = by_size[i + 1] - by_size[i]
+        for lane in range(WIDTH):
+            lefts[i + 1, lane] = lefts[i, lane] + step
+        for grouping in range(groups.shape[1]):
+            for lane in range(WIDTH):
+                label = np.uint64((bits[i, lane] & mask) >> 1)
+                cursor = np.uint64(groups[label, grouping]), lane
+                place = cursors[cursor]
+                cursors[cursor] = place + np.uint64(1)
+                lefts[i + 1, lane] += moves[place]
+        for lane in range(WIDTH):
+            lefts[n, lane] = min(lefts[n, lane], lefts[i + 1, lane])
+
+
+@kernel
+def _measure_runs(
+    keys: np.ndarray, blur: float, error: float, longest: np.ndarray
+) -> None:
+    """Count the steps in each lane's longest run."""
+    run = most = full(0)
+    for at in range(0, keys.size - 2 * WIDTH, WIDTH):
+        gap = load(keys, at + WIDTH) * blur - load(keys, at)
+        run = if_less(2 * error, gap, 0, run + 1)
+        most = if_less(most, run, run, most)
+    store(longest, 0, most)
 
 
 @kernel

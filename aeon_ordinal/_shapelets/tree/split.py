@@ -85,6 +85,9 @@ class SplitSearch:
         self.cases, self.channels = np.divmod(rows, series.n_channels)
         self.starts = spans(np.zeros_like(counts), counts)
         self.rooms = np.minimum(sizes[rows] - self.starts, rules.longest)
+        turns = np.append(np.flatnonzero(np.diff(series.values)), len(series.values))
+        points = series.offsets[rows] + self.starts
+        self.flat_lengths = turns[np.searchsorted(turns, points)] - points + 1
         self.untried = np.ones(len(rows), bool)
         self.progress: Callable[[float], object] = lambda seconds: None
 
@@ -197,6 +200,10 @@ class SplitSearch:
         impurity, gap, certain = (field[hopeful] for field in bounds)
         stems, lengths = stems[hopeful[::2]], hopeful[1] + self.rules.shortest
         queue, count = np.lexsort((stems, lengths, -gap, certain > to_beat)), 6
+        # Flat shapelets of one length are all alike, so the first stands for them all.
+        flat = np.flatnonzero(lengths <= self.flat_lengths[stems])
+        flat = flat[np.lexsort((stems[flat], lengths[flat]))]
+        queue = queue[~np.isin(queue, flat[1:][np.diff(lengths[flat]) == 0])]
         while True:
             ties = (impurity[queue] == self.best.impurity) & (
                 -gap[queue] <= self.best.narrowness
