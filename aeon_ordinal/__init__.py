@@ -1,7 +1,7 @@
 """Time series classification for labels that have an order."""
 
 from aeon_ordinal._discovery import all_estimators
-from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels import LabelTree, OrdinalScale
 
 __version__ = "0.1.0"
-__all__ = ["OrdinalScale", "__version__", "all_estimators"]
+__all__ = ["LabelTree", "OrdinalScale", "__version__", "all_estimators"]
