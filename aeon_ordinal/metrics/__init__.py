@@ -1,5 +1,11 @@
-"""Metrics and scikit-learn scorers that know the order of the grades."""
+"""Metrics and scikit-learn scorers that know the order of grades, or a class tree."""
 
+from aeon_ordinal.metrics._hierarchical import (
+    hierarchical_f_measure,
+    hierarchical_precision,
+    hierarchical_recall,
+    tree_induced_error,
+)
 from aeon_ordinal.metrics._ordinal import (
     average_mean_absolute_error,
     linear_kappa,
@@ -10,13 +16,22 @@ from aeon_ordinal.metrics._ordinal import (
     quadratic_kappa,
     ranked_probability_score,
 )
-from aeon_ordinal.metrics._scorer import OrdinalScorer, get_scorer, get_scorer_names
+from aeon_ordinal.metrics._scorer import (
+    HierarchicalScorer,
+    OrdinalScorer,
+    get_scorer,
+    get_scorer_names,
+)
 
 __all__ = [
+    "HierarchicalScorer",
     "OrdinalScorer",
     "average_mean_absolute_error",
     "get_scorer",
     "get_scorer_names",
+    "hierarchical_f_measure",
+    "hierarchical_precision",
+    "hierarchical_recall",
     "linear_kappa",
     "log_loss",
     "maximum_mean_absolute_error",
@@ -24,4 +39,5 @@ __all__ = [
     "off_by_k_accuracy",
     "quadratic_kappa",
     "ranked_probability_score",
+    "tree_induced_error",
 ]

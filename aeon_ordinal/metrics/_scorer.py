@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aeon_ordinal.labels import OrdinalScale
-from aeon_ordinal.metrics import _ordinal
+from aeon_ordinal.metrics import _hierarchical, _ordinal
 from aeon_ordinal.metrics._ranks import common_scale
 
 
@@ -54,7 +54,40 @@ class OrdinalScorer:
         return value if self.greater_is_better else -value
 
 
-_SCORERS = {
+@dataclass(frozen=True)
+class HierarchicalScorer:
+    """A metric on a tree of classes as a scikit-learn scorer; higher is better.
+
+    Parameters
+    ----------
+    metric : callable
+        Called as ``metric(y_true, y_pred, hierarchy=...)``.
+    greater_is_better : bool, default=False
+        Whether the metric is a score rather than an error.
+    hierarchy : LabelTree, dict or str, optional
+        By default the estimator's own, also from inside a pipeline or a search.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> from aeon_ordinal.metrics import tree_induced_error
+    >>> model = DummyClassifier().fit([[0]] * 3, ["ok", "ok", "ill/mild"])
+    >>> HierarchicalScorer(tree_induced_error, hierarchy="/")(model, [[0]], ["ill"])
+    -2.0
+    """
+
+    metric: Callable[..., float]
+    greater_is_better: bool = False
+    hierarchy: Any = None
+
+    def __call__(self, estimator: Any, X: Any, y: ArrayLike) -> float:
+        """Score the fitted ``estimator`` on ``X`` and ``y``."""
+        tree = _own_hierarchy(estimator) if self.hierarchy is None else self.hierarchy
+        value = self.metric(y, estimator.predict(X), hierarchy=tree)
+        return value if self.greater_is_better else -value
+
+
+_ORDINAL = {
     "mae": OrdinalScorer(_ordinal.mean_absolute_error),
     "amae": OrdinalScorer(_ordinal.average_mean_absolute_error),
     "mmae": OrdinalScorer(_ordinal.maximum_mean_absolute_error),
@@ -65,20 +98,31 @@ _SCORERS = {
     "rps": OrdinalScorer(_ordinal.ranked_probability_score, needs_proba=True),
     "log_loss": OrdinalScorer(_ordinal.log_loss, needs_proba=True),
 }
+_HIERARCHICAL = {
+    "tie": HierarchicalScorer(_hierarchical.tree_induced_error),
+    "h_precision": HierarchicalScorer(_hierarchical.hierarchical_precision, True),
+    "h_recall": HierarchicalScorer(_hierarchical.hierarchical_recall, True),
+    "h_f_measure": HierarchicalScorer(_hierarchical.hierarchical_f_measure, True),
+}
+_SCORERS: dict[str, Any] = {**_ORDINAL, **_HIERARCHICAL}
 
 
-def get_scorer_names() -> list[str]:
-    """List the names that :func:`get_scorer` takes.
+def get_scorer_names(*, hierarchical: bool = False) -> list[str]:
+    """List the names that :func:`get_scorer` takes for grades, or for class trees.
 
     Examples
     --------
     >>> get_scorer_names()[:3]
     ['mae', 'amae', 'mmae']
+    >>> get_scorer_names(hierarchical=True)
+    ['tie', 'h_precision', 'h_recall', 'h_f_measure']
     """
-    return list(_SCORERS)
+    return list(_HIERARCHICAL if hierarchical else _ORDINAL)
 
 
-def get_scorer(name: str, *, order: Any = None, **params: Any) -> OrdinalScorer:
+def get_scorer(
+    name: str, *, order: Any = None, hierarchy: Any = None, **params: Any
+) -> OrdinalScorer | HierarchicalScorer:
     """Return a metric as a scorer, for scikit-learn's ``scoring=``.
 
     Parameters
@@ -87,6 +131,8 @@ def get_scorer(name: str, *, order: Any = None, **params: Any) -> OrdinalScorer:
         One of :func:`get_scorer_names`.
     order : sequence, optional
         As for :class:`OrdinalScorer`.
+    hierarchy : LabelTree, dict or str, optional
+        As for :class:`HierarchicalScorer`.
     **params
         Passed to the metric, such as ``k=2`` for ``"off_by_one"``.
 
@@ -100,7 +146,23 @@ def get_scorer(name: str, *, order: Any = None, **params: Any) -> OrdinalScorer:
     if name not in _SCORERS:
         raise ValueError(f"Unknown metric {name!r}. Choose from {list(_SCORERS)}.")
     scorer = _SCORERS[name]
-    return replace(scorer, metric=partial(scorer.metric, **params), order=order)
+    given = {"order": order, "hierarchy": hierarchy}
+    own, other = ("order", "hierarchy") if name in _ORDINAL else ("hierarchy", "order")
+    if given[other] is not None:
+        raise ValueError(f"The metric {name!r} takes {own}=, not {other}=.")
+    return replace(scorer, metric=partial(scorer.metric, **params), **{own: given[own]})
+
+
+def _own_hierarchy(estimator: Any) -> Any:
+    """Find the hierarchy given to an estimator, or to any of its parts."""
+    params = getattr(estimator, "best_estimator_", estimator).get_params()
+    found = [params[name] for name in params if name.split("__")[-1] == "hierarchy"]
+    if not found:
+        raise ValueError(
+            f"{type(estimator).__name__} has no hierarchy. Give one to the scorer, as "
+            "in get_scorer('tie', hierarchy='/')."
+        )
+    return next((hierarchy for hierarchy in found if hierarchy is not None), None)
 
 
 def _fitted_scale(estimator: Any, y: ArrayLike) -> OrdinalScale:

@@ -1,0 +1,117 @@
+"""Metrics that measure mistakes on a tree of classes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aeon_ordinal.labels import LabelTree
+from aeon_ordinal.metrics._ranks import _check_cases
+
+
+def hierarchical_precision(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    hierarchy: Any = None,
+    average: str = "micro",
+) -> float:
+    """Return the share of the predicted classes and their ancestors that are right.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_cases,)
+        The true and the predicted classes, at any depth.
+    hierarchy : LabelTree, dict or str, optional
+        The tree, ``{child: parent}``, or the separator of labels that are paths. By
+        default the classes are flat. The root is not counted as an ancestor.
+    average : {"micro", "samples"}, default="micro"
+        Pool the counts of all cases, or average each case's own figure.
+
+    Examples
+    --------
+    >>> hierarchical_precision(["ill/mild"], ["ill"], hierarchy="/")
+    1.0
+    """
+    shared, _, predicted = _path_sizes(y_true, y_pred, hierarchy)
+    return _share(shared, predicted, average)
+
+
+def hierarchical_recall(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    hierarchy: Any = None,
+    average: str = "micro",
+) -> float:
+    """Return the share of the true classes and their ancestors that are predicted.
+
+    The parameters are those of :func:`hierarchical_precision`.
+
+    Examples
+    --------
+    >>> hierarchical_recall(["ill/mild"], ["ill"], hierarchy="/")
+    0.5
+    """
+    shared, true, _ = _path_sizes(y_true, y_pred, hierarchy)
+    return _share(shared, true, average)
+
+
+def hierarchical_f_measure(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    hierarchy: Any = None,
+    average: str = "micro",
+) -> float:
+    """Return the harmonic mean of hierarchical precision and recall.
+
+    The parameters are those of :func:`hierarchical_precision`.
+
+    Examples
+    --------
+    >>> hierarchical_f_measure(["ill/mild"], ["ill/severe"], hierarchy="/")
+    0.5
+    """
+    shared, true, predicted = _path_sizes(y_true, y_pred, hierarchy)
+    return _share(2 * shared, true + predicted, average)
+
+
+def tree_induced_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, hierarchy: Any = None
+) -> float:
+    """Return the mean number of edges between the true and the predicted class (TIE).
+
+    The parameters are those of :func:`hierarchical_precision`.
+
+    Examples
+    --------
+    >>> tree_induced_error(["ill/mild"], ["ok"], hierarchy="/")
+    3.0
+    """
+    shared, true, predicted = _path_sizes(y_true, y_pred, hierarchy)
+    return float(np.mean(true + predicted - 2 * shared))
+
+
+def _path_sizes(
+    y_true: ArrayLike, y_pred: ArrayLike, hierarchy: Any
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Count each case's nodes on both paths, on the true one and on the predicted."""
+    _check_cases(y_true, y_pred)
+    labels = [np.asarray(y, dtype=object).ravel() for y in (y_true, y_pred)]
+    if hierarchy is None and len({isinstance(y[0], str) for y in labels}) > 1:
+        raise ValueError(
+            f"y_true is like {labels[0][0]!r}, but y_pred is like {labels[1][0]!r}. "
+            "Give both as numbers, or both as text."
+        )
+    tree = LabelTree.from_labels(np.concatenate(labels), hierarchy)
+    true, predicted, depths = tree.index(y_true), tree.index(y_pred), tree.depths
+    return tree.shared_depth(true, predicted), depths[true], depths[predicted]
+
+
+def _share(part: np.ndarray, whole: np.ndarray, average: str) -> float:
+    if average not in ("micro", "samples"):
+        raise ValueError(f"average must be 'micro' or 'samples'; got {average!r}.")
+    return float(
+        part.sum() / whole.sum() if average == "micro" else np.mean(part / whole)
+    )
