@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_scalar
+from aeon.utils.validation import check_n_jobs
+from sklearn.utils import check_consistent_length, check_random_state, check_scalar
 from sklearn.utils.class_weight import compute_sample_weight
 
+from aeon_ordinal._workers import Workers
 from aeon_ordinal.labels import OrdinalScale
 
 
@@ -19,6 +21,16 @@ def check_count(value: Any, name: str, least: int = 1, most: int | None = None) 
 def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {list(choices)}; got {value!r}.")
+
+
+def draw_seed(random_state: Any) -> int:
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def workers_of(estimator: Any) -> Workers:
+    """The threads and the progress that an estimator's parameters ask for."""
+    verbose = getattr(estimator, "verbose", False)
+    return Workers(check_n_jobs(estimator.n_jobs), bool(verbose))
 
 
 def check_grades(y: Any, order: Any, n_cases: int) -> tuple[OrdinalScale, np.ndarray]:
@@ -61,6 +73,18 @@ def case_weights(class_weight: Any, scale: OrdinalScale, y: np.ndarray) -> np.nd
             "a grade, leave its cases out."
         )
     return weights / weights.mean()
+
+
+def share_right(predicted: np.ndarray, y: Any, weights: Any = None) -> float:
+    """Accuracy, for labels that scikit-learn would call continuous or unknown too."""
+    labels = np.ravel(y)
+    check_consistent_length(predicted, labels)
+    if isinstance(predicted[0], str) != isinstance(labels[0], str):
+        raise ValueError(
+            f"The classes are like {predicted[0]!r}, but y is like {labels[0]!r}. Give "
+            "both as numbers, or both as text."
+        )
+    return float(np.average(predicted == labels, weights=weights))
 
 
 def dense_ranks(scale: OrdinalScale, y: np.ndarray) -> np.ndarray:

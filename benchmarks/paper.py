@@ -81,9 +81,7 @@ def plot_curves(curves):
         axes = figure.add_subplot(-(-curves["dataset"].nunique() // 4), 4, place)
         for search, style in ("random", ".-"), ("exact", "*"):
             points = runs[runs["search"] == search].sort_values("seconds")
-            axes.semilogx(
-                points["seconds"], points["best"], style, label=search, ms=9
-            )
+            axes.semilogx(points["seconds"], points["best"], style, label=search, ms=9)
         axes.set_title(name, size=9, parse_math=False)
     figure.legend(*axes.get_legend_handles_labels(), loc="lower right")
     figure.supxlabel("Search time (s)")
@@ -94,7 +92,7 @@ def plot_curves(curves):
 def main():
     parser = common.parser(__doc__)
     parser.add_argument("--datasets", nargs="+", default=list(ORDINAL_SUITE))
-    parser.add_argument("--seconds", type=float, default=5, help="for each search")
+    parser.add_argument("--seconds", type=float, default=2, help="for each search")
     parser.add_argument("--n-jobs", type=int, default=1, help="for the heads")
     parser.add_argument("--output", type=Path, default=Path("results/paper"))
     options = parser.parse_args()

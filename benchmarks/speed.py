@@ -5,6 +5,7 @@ import common  # isort: skip
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -48,6 +49,20 @@ def multiply_add(rounds, x):
     return total(a + b + c + d + e + f)
 
 
+@njit
+def multiply_add_twice(rounds, x):
+    """With AVX-512, six sums are too few to keep the core busy."""
+    a, b, c, d, e, f = full(1), full(2), full(3), full(4), full(5), full(6)
+    g, h, i, j, k, m = full(7), full(8), full(9), full(10), full(11), full(12)
+    step = full(x)
+    for _ in range(rounds // 2):
+        a, b, c = a * step + step, b * step + step, c * step + step
+        d, e, f = d * step + step, e * step + step, f * step + step
+        g, h, i = g * step + step, h * step + step, i * step + step
+        j, k, m = j * step + step, k * step + step, m * step + step
+    return total(a + b + c + d + e + f + g + h + i + j + k + m)
+
+
 def transform(X, y):
     """Microseconds for a shapelet and a series, at an eighth of the series' length."""
     length = X.shape[2] // 8
@@ -55,7 +70,10 @@ def transform(X, y):
     peer = RandomShapeletTransform(120, 120, length, length, random_state=0).fit(X, y)
     own = common.seconds(lambda: ours.transform(X)) / len(ours.shapelets_) / len(X)
     other = common.seconds(lambda: peer.transform(X)) / len(peer.shapelets) / len(X)
-    peak = 10**7 * 6 * WIDTH / common.seconds(lambda: multiply_add(10**7, 0.5))
+    peak = max(
+        10**7 * 6 * WIDTH / common.seconds(partial(loop, 10**7, 0.5), 1)
+        for loop in (multiply_add, multiply_add_twice)
+    )
     rate = length * (X.shape[2] - length + 1) / own
     return {
         "ours": own * 1e6,

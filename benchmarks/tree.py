@@ -111,7 +111,7 @@ def design(name, options):
 
 
 def fit_times(options):
-    """Seconds for a default fit on every set in the data folder, with its own labels."""
+    """Seconds for a default fit on every set in the data folder."""
     rows = {}
     for folder in sorted(Path(options.data_dir).iterdir()):
         X, y = load(folder.name, "train", options)

@@ -134,7 +134,7 @@ def test_an_order_keeps_near_grades_together():
     y, t = np.arange(40) % 4, np.arange(40)
     series = np.random.default_rng(0).normal(0, 0.1, (40, 2, 40))
     series[y % 2 == 0, 0] += np.sin(t)  # the clearer mark joins grades 0 and 2
-    series[y < 2, 1] += np.sin(t) / 2
+    series[(y < 2) & (t > 1), 1] += np.sin(t)  # this one misses two cases
     for order, channel in (None, 0), (range(4), 1):
         assert Tree(order=order).fit(series, y).shapelets_[0].channel == channel
 

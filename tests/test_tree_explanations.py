@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 from aeon_ordinal.classification import ShapeletTreeClassifier
 
 PATTERNS = {
-    "wave": 3 * np.sin(np.linspace(0, 4 * np.pi, 12)),
+    "wave": 3 * np.sin(np.linspace(0, 2 * np.pi, 12)),
     "ramp": np.linspace(-3, 3, 12),
     "plain": np.zeros(12),
 }

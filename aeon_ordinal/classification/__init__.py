@@ -5,4 +5,9 @@ from aeon_ordinal.classification._ordinal_shapelet import OrdinalShapeletClassif
 from aeon_ordinal.classification._shapelet_tree import ShapeletTreeClassifier
 from aeon_ordinal.classification._tree_explanation import TreeExplanation
 
-__all__ = ["GradeExplanation", "OrdinalShapeletClassifier", "ShapeletTreeClassifier", "TreeExplanation"]
+__all__ = [
+    "GradeExplanation",
+    "OrdinalShapeletClassifier",
+    "ShapeletTreeClassifier",
+    "TreeExplanation",
+]

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from aeon.classification import BaseClassifier
 
-from aeon_ordinal._checks import check_grades, deal_folds
+from aeon_ordinal._checks import check_grades, deal_folds, share_right
 from aeon_ordinal._series import CleansSeries, Collection
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._scale import declared_order
 
 
 class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
@@ -18,11 +19,19 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
     cost: Any
     _needs_order = True  # else classes are nominal, unless the user gives an order
 
+    def score(
+        self, X: Any, y: Any, metric: Any = "accuracy", *args: Any, **kwargs: Any
+    ) -> float:
+        """As aeon's ``score``. Accuracy also takes half grades and intervals."""
+        if metric != "accuracy" or args or kwargs:
+            return super().score(X, y, metric, *args, **kwargs)
+        return share_right(self.predict(X), y)
+
     def _check_y(self, y: Any, n_cases: int, update_classes: bool = True) -> np.ndarray:
         if not update_classes:  # from score
             return np.asarray(y)
         # Only here is a Categorical's order still to be seen.
-        if self._needs_order or self.order is not None or _is_ordered(y):
+        if self._needs_order or self.order is not None or declared_order(y) is not None:
             scale, labels = check_grades(y, self.order, n_cases)
             self.order_ = scale.grades
         else:
@@ -46,9 +55,9 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
     def _require_order(self, setting: str) -> None:
         if not hasattr(self, "order_") and self.n_classes_ > 2:
             raise ValueError(
-                f"{setting} needs grades, but the classes {self.classes_.tolist()[:12]} "
-                "are nominal. List them from lowest to highest in order=, or pass y as "
-                "an ordered pandas Categorical."
+                f"{setting} needs grades, but {self.classes_.tolist()[:12]} are "
+                "nominal classes. List them from lowest to highest in order=, or pass "
+                "y as an ordered pandas Categorical."
             )
 
     def _predict(self, X: Collection) -> np.ndarray:
@@ -56,6 +65,14 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
 
     def _decide(self, proba: np.ndarray) -> np.ndarray:
         return self._scale().decide(proba, self.classes_, self._cost())
+
+    def _by_class(self, proba: np.ndarray) -> list[dict[Any, float]]:
+        """Label each row of probabilities, the lowest grade first."""
+        rising = np.argsort(self._scale().ranks(self.classes_))
+        labels = self.classes_[rising].tolist()
+        return [
+            dict(zip(labels, row, strict=True)) for row in proba[:, rising].tolist()
+        ]
 
     def _fit_predict(self, X: Collection, y: np.ndarray, **kwargs: Any) -> np.ndarray:
         return self._decide(self._fit_predict_proba(X, y, **kwargs))
@@ -71,6 +88,9 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
         proba = np.zeros((len(y), self.n_classes_))
         for fold in np.unique(folds):
             test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+            if len(left := np.unique(y[train])) == 1:
+                proba[test, np.searchsorted(self.classes_, left[0])] = 1
+                continue
             model = self.clone().set_params(order=getattr(self, "order_", None))
             model.fit([X[case] for case in train], y[train])
             columns = np.searchsorted(self.classes_, model.classes_)
@@ -79,11 +99,6 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
             )
         self._fit(X, y)
         return proba
-
-
-def _is_ordered(y: Any) -> bool:
-    dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
-    return any(getattr(dtype, "ordered", False) for dtype in dtypes)
 
 
 def _any_order(y: Any) -> list | None:

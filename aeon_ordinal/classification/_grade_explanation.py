@@ -68,12 +68,18 @@ class GradeExplanation:
             f"{self.base:7.3f}  base score",
         ]
         for row in table[:_SHOWN].itertuples():
-            what = row.source if row.shapelet < 0 else f"shapelet {row.shapelet}"
             where = "all channels" if row.channel < 0 else f"channel {row.channel}"
             lines.append(
-                f"{row.contribution:+7.3f}  {'span' if what == 'spans' else what} in "
+                f"{row.contribution:+7.3f}  {name_part(row)} in "
                 f"{where}, t = {row.start}..{row.start + row.length - 1}: {row.feature}"
             )
         rest = table["contribution"][_SHOWN:]
         lines.append(f"{rest.sum():+7.3f}  {len(rest)} smaller contributions")
         return "\n".join([*lines, f"{self.score:7.3f}  score"])
+
+
+def name_part(row: Any) -> str:
+    """Say which shapelet, span or view a row of contributions stands for."""
+    if row.shapelet >= 0:
+        return f"shapelet {row.shapelet}"
+    return "span" if row.source == "spans" else row.source

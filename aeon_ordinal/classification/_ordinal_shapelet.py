@@ -7,19 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from aeon.base._base import _clone_estimator
-from aeon.utils.validation import check_n_jobs
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import has_fit_parameter
 
-from aeon_ordinal._checks import case_weights, check_choice, dense_ranks
+from aeon_ordinal._checks import (
+    case_weights,
+    check_choice,
+    dense_ranks,
+    draw_seed,
+    workers_of,
+)
 from aeon_ordinal._features.views import FAMILIES, View, fit_view, map_cases, tabulate
 from aeon_ordinal._learners.blend import Pair, blend, fit_pair, fit_shares, score_pair
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._series import Collection, pack
-from aeon_ordinal._workers import Workers, one_blas_thread
+from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification._attribution import (
     Part,
     attribute,
@@ -113,15 +117,12 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         parts = self._parts()
         cases = self._preprocess_collection(X, store_metadata=False)
         proba, series = self.predict_proba(cases), pack(cases)
-        base, tables = attribute(parts, series, self._workers())
-        rising = np.argsort(dense_ranks(OrdinalScale(self.order_), self.classes_))
-        grades, decided = self.classes_[rising].tolist(), self._decide(proba).tolist()
+        base, tables = attribute(parts, series, workers_of(self))
+        grades = self._decide(proba).tolist()
         return [
-            GradeExplanation(
-                np.array(case), grade, dict(zip(grades, row, strict=True)), base, table
-            )
-            for case, grade, row, table in zip(
-                cases, decided, proba[:, rising].tolist(), tables, strict=True
+            GradeExplanation(np.array(case), grade, chances, base, table)
+            for case, grade, chances, table in zip(
+                cases, grades, self._by_class(proba), tables, strict=True
             )
         ]
 
@@ -137,7 +138,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         scale = OrdinalScale(self.order_)
         ranks = dense_ranks(scale, y)
         weights = case_weights(self.class_weight, scale, y)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        seed = draw_seed(self.random_state)
         head = self._make_head(ranks, weights, seed)
         self._views: list[View] = []
         with one_blas_thread():
@@ -156,7 +157,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         """Yield each view's table in turn, so that only one need be in memory."""
         for number, source in enumerate(self._sources(seed)):
             rng = np.random.default_rng([seed, number])
-            view, table = fit_view(source, X, ranks, rng, self._workers())
+            view, table = fit_view(source, X, ranks, rng, workers_of(self))
             self._views.append(view)
             yield table
             del table
@@ -170,7 +171,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
     ) -> None:
         rng = np.random.default_rng(seed)
         learn = partial(fit_pair, ranks=ranks, weights=weights, rng=rng)
-        fitted = map(partial(learn, workers=self._workers()), tables)
+        fitted = map(partial(learn, workers=workers_of(self)), tables)
         pairs, scores = zip(*fitted, strict=True)
         held_out = np.concatenate(scores)
         shares = fit_shares(held_out, ranks, weights)
@@ -195,13 +196,13 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         def rows(cases: np.ndarray) -> np.ndarray:
             return tabulate(view, X.take(cases))
 
-        return np.vstack(map_cases(rows, view, X, self._workers()), dtype=float)
+        return np.vstack(map_cases(rows, view, X, workers_of(self)), dtype=float)
 
     def _scores(self, view: View, pair: Pair, X: Packed) -> np.ndarray:
         def score(cases: np.ndarray) -> np.ndarray:
             return score_pair(pair, tabulate(view, X.take(cases)))
 
-        return np.concatenate(map_cases(score, view, X, self._workers()), axis=1)
+        return np.concatenate(map_cases(score, view, X, workers_of(self)), axis=1)
 
     def _parts(self) -> list[Part]:
         self._check_is_fitted()
@@ -212,9 +213,6 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             )
         n_channels = self.metadata_["n_channels"]
         return label_parts(self._views, self._pairs, self.shares_, n_channels)
-
-    def _workers(self) -> Workers:
-        return Workers(check_n_jobs(self.n_jobs), bool(self.verbose))
 
     def _sources(self, seed: int) -> list:
         families = [] if self.features is None else np.ravel(self.features).tolist()

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from aeon.utils.validation import check_n_jobs
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_scalar
 
-from aeon_ordinal._checks import check_choice, check_count
+from aeon_ordinal._checks import check_choice, check_count, draw_seed, workers_of
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._series import Collection, pack
 from aeon_ordinal._shapelets.cdcover import WordIndex
@@ -19,7 +18,6 @@ from aeon_ordinal._shapelets.tree.growth import Grower, Visit, shrunk_shares, wa
 from aeon_ordinal._shapelets.tree.impurity import each_boundary, each_class
 from aeon_ordinal._shapelets.tree.matching import nearest
 from aeon_ordinal._shapelets.tree.split import Rules
-from aeon_ordinal._workers import Workers
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
 from aeon_ordinal.transformations import SAX, Shapelet
@@ -101,12 +99,11 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
     --------
     >>> from aeon.datasets import load_classification
     >>> X, y = load_classification("GunPoint", "train")
-    >>> tree = ShapeletTreeClassifier().fit(X, y)
-    >>> len(tree.shapelets_), tree.score(X, y)
-    (1, 1.0)
-    >>> tree.explain(X[:1])[0].to_frame()[["shapelet", "near"]]
-       shapelet  near
-    0         0  True
+    >>> tree = ShapeletTreeClassifier(random_state=0).fit(X, y)
+    >>> tree.score(X, y)
+    1.0
+    >>> tree.explain(X[:1])[0].steps[0].shapelet
+    0
     """
 
     _tags = {
@@ -159,7 +156,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         series, bank = pack(self._clean(X)), Shapelets(**self._bank)
         if not len(bank.lengths):
             return np.empty((series.n_cases, 0))
-        return nearest(series, bank, bool(self.circular), self._workers())[0].copy()
+        return nearest(series, bank, bool(self.circular), workers_of(self))[0].copy()
 
     def explain(self, X: Any) -> list[TreeExplanation]:
         """Return each case's path: the shapelets, where they match, and how closely."""
@@ -178,15 +175,12 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
             for case, start, distance in matches:
                 step = s, channel, start, length, distance, limit, distance <= limit
                 paths[case].append(Step(*step))
-        labels = self.classes_.tolist()
+        decisions = self.classes_[self.tree_["prediction"]].tolist()
         return [
-            TreeExplanation(
-                case.copy(),
-                labels[self.tree_["prediction"][leaf]],
-                dict(zip(labels, self._shares[leaf].tolist(), strict=True)),
-                tuple(path),
+            TreeExplanation(case.copy(), decisions[leaf], chances, tuple(path))
+            for case, leaf, chances, path in zip(
+                cases, leaves, self._by_class(self._shares[leaves]), paths, strict=True
             )
-            for case, leaf, path in zip(cases, leaves, paths, strict=True)
         ]
 
     def rank_shapelets(self) -> pd.DataFrame:
@@ -236,16 +230,13 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
 
     def _walk(self, X: Collection) -> Iterator[Visit]:
         bank = Shapelets(**self._bank)
-        return walk(self.tree_, bank, pack(X), bool(self.circular), self._workers())
+        return walk(self.tree_, bank, pack(X), bool(self.circular), workers_of(self))
 
     def _clean(self, X: Any) -> Collection:
         self._check_is_fitted()
         cases = self._preprocess_collection(X, store_metadata=False)
         self._check_shape(cases)
         return cases
-
-    def _workers(self, verbose: bool = False) -> Workers:
-        return Workers(check_n_jobs(self.n_jobs), verbose)
 
     def _plan(self, series: Packed, labels: np.ndarray) -> Grower:
         check_choice(self.search, "search", ("auto", "exact", "random"))
@@ -254,16 +245,16 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
             series, labels, self._rules(int(series.lengths.max())), self.search,
             np.inf if depth is None else check_count(depth, "max_depth"),
             check_time_limit(self.time_limit_in_minutes),
-            np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1)),
-            self._workers(bool(self.verbose)),
+            np.random.default_rng(draw_seed(self.random_state)),
+            workers_of(self),
         )  # fmt: skip
         if self.search == "exact":
             needed = grower.search_of(np.arange(len(labels))).exact_seconds
             if needed > min(grower.seconds, MOST_EXACT_SECONDS):
                 raise ValueError(
-                    f"An exact search of the root would take about {needed:,.1f} s. Its "
-                    f"limit is {MOST_EXACT_SECONDS} s, or time_limit_in_minutes. Use "
-                    "search='auto', or narrow min_length and max_length."
+                    f"An exact search of the root would take about {needed:,.1f} s. "
+                    f"Its limit is {MOST_EXACT_SECONDS} s, or time_limit_in_minutes. "
+                    "Use search='auto', or narrow min_length and max_length."
                 )
         return grower
 

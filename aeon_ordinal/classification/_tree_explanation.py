@@ -22,8 +22,8 @@ class Step(NamedTuple):
         side, sign = ("near", "<=") if self.near else ("far from", ">")
         return (
             f"{side} shapelet {self.shapelet}: distance {self.distance:.4g} {sign} "
-            f"{self.threshold:.4g}, best match in channel {self.channel} at "
-            f"{self.start}:{self.start + self.length}"
+            f"{self.threshold:.4g}, best match in channel {self.channel}, "
+            f"t = {self.start}..{self.start + self.length - 1}"
         )
 
 
@@ -38,7 +38,7 @@ class TreeExplanation:
     prediction : label
         The class that the tree gave it.
     probabilities : dict
-        The probability of each label.
+        The probability of each class, the lowest grade first if they have an order.
     steps : tuple
         The tests that it met, root first, as named tuples with the fields of
         :meth:`to_frame`.

@@ -47,10 +47,8 @@ def ranked_proba(
         true = scale.ranks(y_true)
         # The columns are sorted as labels of y_true's type would be: "10" before "9".
         as_text = isinstance(np.ravel(y_true)[0], str)
-        keys = (
-            scale.grades.astype(str) if as_text else list(map(value_of, scale.grades))
-        )
-        classes = scale.grades[np.argsort(keys)]
+        key: Any = str if as_text else value_of
+        classes = np.array(sorted(scale.grades, key=key))
     else:
         scale = common_scale(y_true, classes, order=order)
         true = scale.ranks(y_true)

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from aeon_ordinal._checks import case_weights, check_grades, dense_ranks
+from aeon_ordinal._checks import case_weights, check_grades, dense_ranks, share_right
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._learners.ridge import above, fit_ridge
 from aeon_ordinal.labels import OrdinalScale
@@ -90,8 +90,7 @@ class OrdinalRidgeClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: ArrayLike, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy. Unlike scikit-learn's, it takes any kind of grade."""
-        right = self.predict(X) == np.ravel(y)
-        return float(np.average(right, weights=sample_weight))
+        return share_right(self.predict(X), y, sample_weight)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the label with the least expected cost."""

@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
-from aeon.utils.validation import check_n_jobs
 from sklearn.utils import check_random_state, check_scalar
 
-from aeon_ordinal._checks import check_choice, check_count, check_grades
+from aeon_ordinal._checks import check_choice, check_count, check_grades, workers_of
 from aeon_ordinal._series import CleansSeries, Collection, pack
 from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
 from aeon_ordinal._shapelets.search import Search
-from aeon_ordinal._workers import Workers
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.transformations._sax import SAX
 from aeon_ordinal.transformations._shapelet import (
@@ -159,10 +157,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
 
     def _transform(self, X: Collection, y: Any = None) -> np.ndarray:
         bank = Shapelets(**self._bank)
-        return distances(pack(X), bank, bool(self.normalise), self._workers())
-
-    def _workers(self) -> Workers:
-        return Workers(check_n_jobs(self.n_jobs), bool(self.verbose))
+        return distances(pack(X), bank, bool(self.normalise), workers_of(self))
 
     def _plan(self, X: Collection, ranks: np.ndarray) -> Search:
         check_choice(self.quality, "quality", ("cd_cover", *BY_DISTANCE))
@@ -197,11 +192,11 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
             n_draws = check_count(self.n_candidates, "n_candidates")
         self.search_ = self._choose_search(search, seconds)
         if self.search_ == "exact":
-            found, self.n_scored_ = search.exact(count, self._workers())
+            found, self.n_scored_ = search.exact(count, workers_of(self))
         else:
             rng = check_random_state(self.random_state)
             found, self.n_scored_ = search.random(
-                count, n_draws, seconds, rng, self._workers()
+                count, n_draws, seconds, rng, workers_of(self)
             )
         return found
 

@@ -12,6 +12,7 @@ from aeon_ordinal.classification import (
     ShapeletTreeClassifier,
     TreeExplanation,
 )
+from aeon_ordinal.classification._grade_explanation import name_part
 from aeon_ordinal.visualisation._canvas import (
     BLUE,
     GREY,
@@ -191,8 +192,7 @@ def _draw_contributions(ax: Axes, table: pd.DataFrame, shape: tuple[int, ...]) -
     colours = np.where(pushes > 0, ORANGE, BLUE)
     ax.barh(table.index, table["length"], 0.26, table["start"] - 0.5, color=colours)
     for row in table.itertuples():
-        what = f"shapelet {row.shapelet}" if row.shapelet >= 0 else row.source
-        what = "span" if what == "spans" else what
+        what = name_part(row)
         if n_channels > 1 and row.channel >= 0:
             what += f", channel {row.channel}"
         # Write towards the side with more room.

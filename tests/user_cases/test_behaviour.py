@@ -12,7 +12,6 @@ from numpy.testing import assert_array_equal
 from oracles import bumps, ragged
 
 from aeon_ordinal import all_estimators
-from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.transformations import CDCoverShapeletTransform
 
 X, Y = bumps(n_channels=2)
@@ -77,6 +76,7 @@ joblib.dump(outputs + orders, {str(tmp_path / "outputs")!r})
 def test_kernels_stay_in_bounds(tmp_path):
     code = """
 from test_behaviour import *
+globals().update(all_estimators())
 rng = np.random.default_rng(0)
 settings = [(cls, {}) for cls in SERIES]
 settings.append((CDCoverShapeletTransform, {"search": "random"}))

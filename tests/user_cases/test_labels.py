@@ -106,3 +106,20 @@ def test_tiny_classes_give_a_usable_model(cls, counts):
     assert (found >= 0).all()
     if cls in CLASSIFIERS:
         assert_allclose(found.sum(axis=1), 1)
+
+
+@each(CLASSIFIERS)
+@pytest.mark.parametrize("y", [Y / 2, Y.astype(object), pd.cut(Y, 4)])
+def test_score_is_the_accuracy_for_any_kind_of_grade(cls, y):
+    model = fit(cls, X, y, order=graded(cls, y, None))
+    right = model.predict(form(cls, X)) == np.asarray(y)
+    assert model.score(form(cls, X), y) == right.mean() > 0.9
+    with pytest.raises(ValueError, match="both as text"):
+        model.score(form(cls, X), Y.astype(str))
+
+
+@each([cls for cls in CLASSIFIERS if hasattr(cls, "fit_predict")])
+def test_cross_validation_survives_a_grade_with_one_case(cls):
+    proba = make(cls).fit_predict_proba(X[:10], np.arange(10) // 9, cv_size=2)
+    assert_allclose(proba.sum(axis=1), 1)
+    assert proba[9].tolist() == [1, 0]

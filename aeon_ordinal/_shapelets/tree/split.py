@@ -146,7 +146,7 @@ class SplitSearch:
         near = row[np.argsort(abs(self.starts[row] - best.start), kind="stable")]
         return near[: WIDTH + 1][self.untried[near[: WIDTH + 1]]]
 
-    def _seconds(self, rooms: np.ndarray) -> float:
+    def _seconds(self, rooms: np.ndarray | int) -> float:
         """Roughly the time to try stems that have these rooms."""
         n, points = self.series.n_cases, float(self.series.lengths.sum())
         lost = 0 if self.rules.circular else np.minimum(n * rooms, points) / 2
