@@ -31,7 +31,7 @@ def all_estimators(
     Examples
     --------
     >>> [name for name, _ in all_estimators("classifier")]
-    ['OrdinalShapeletClassifier', 'ShapeletTreeClassifier']
+    ['HierarchicalClassifier', 'OrdinalShapeletClassifier', 'ShapeletTreeClassifier']
     """
     from aeon.base import BaseAeonEstimator
     from aeon.utils.discovery import _filter_tags, _filter_types

@@ -1,6 +1,7 @@
-"""What every classifier of graded series does with its labels."""
+"""What every classifier of series does with its labels."""
 
-from typing import Any
+from abc import abstractmethod
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,8 @@ from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 
 
-class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
-    """Finds ``order_``, and decides by ``cost``. A subclass supplies probabilities."""
-
-    order: Any
-    cost: Any
-    _needs_order = True  # else classes are nominal, unless the user gives an order
+class BaseDecidingClassifier(CleansSeries, BaseClassifier):
+    """Predicts by deciding on probabilities, and never recodes its labels."""
 
     def score(
         self, X: Any, y: Any, metric: Any = "accuracy", *args: Any, **kwargs: Any
@@ -26,6 +23,55 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
         if metric != "accuracy" or args or kwargs:
             return super().score(X, y, metric, *args, **kwargs)
         return share_right(self.predict(X), y)
+
+    def _predict(self, X: Collection) -> np.ndarray:
+        return self._decide(self._predict_proba(X))
+
+    def _fit_predict(self, X: Collection, y: np.ndarray, **kwargs: Any) -> np.ndarray:
+        return self._decide(self._fit_predict_proba(X, y, **kwargs))
+
+    def _fit_predict_proba(
+        self, X: Collection, y: np.ndarray, **kwargs: Any
+    ) -> np.ndarray:
+        """Cross-validate on the labels themselves; aeon's way recodes them."""
+        n_folds = self._get_folds(kwargs)
+        if n_folds < 2:
+            raise ValueError(f"cv_size must be at least 2; got {n_folds}.")
+        folds = deal_folds(self._strata(y), n_folds)
+        proba = np.zeros((len(y), self.n_classes_))
+        for fold in np.unique(folds):
+            test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+            if len(left := np.unique(y[train])) == 1:
+                proba[test, np.searchsorted(self.classes_, left[0])] = 1
+                continue
+            model = self._clone_for_fold()
+            model.fit([X[case] for case in train], y[train])
+            columns = np.searchsorted(self.classes_, model.classes_)
+            proba[np.ix_(test, columns)] = model.predict_proba(
+                [X[case] for case in test]
+            )
+        self._fit(X, y)
+        return proba
+
+    @abstractmethod
+    def _decide(self, proba: np.ndarray) -> np.ndarray:
+        """Pick a label for each row of probabilities."""
+
+    @abstractmethod
+    def _strata(self, y: np.ndarray) -> np.ndarray:
+        """Number the labels, in the order in which to deal them to folds."""
+
+    @abstractmethod
+    def _clone_for_fold(self) -> Self:
+        """Return an unfitted copy that knows the structure of all the labels."""
+
+
+class BaseOrdinalClassifier(BaseDecidingClassifier):
+    """Finds ``order_``, and decides by ``cost``. A subclass supplies probabilities."""
+
+    order: Any
+    cost: Any
+    _needs_order = True  # else classes are nominal, unless the user gives an order
 
     def _check_y(self, y: Any, n_cases: int, update_classes: bool = True) -> np.ndarray:
         if not update_classes:  # from score
@@ -60,9 +106,6 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
                 "y as an ordered pandas Categorical."
             )
 
-    def _predict(self, X: Collection) -> np.ndarray:
-        return self._decide(self._predict_proba(X))
-
     def _decide(self, proba: np.ndarray) -> np.ndarray:
         return self._scale().decide(proba, self.classes_, self._cost())
 
@@ -74,31 +117,11 @@ class BaseOrdinalClassifier(CleansSeries, BaseClassifier):
             dict(zip(labels, row, strict=True)) for row in proba[:, rising].tolist()
         ]
 
-    def _fit_predict(self, X: Collection, y: np.ndarray, **kwargs: Any) -> np.ndarray:
-        return self._decide(self._fit_predict_proba(X, y, **kwargs))
+    def _strata(self, y: np.ndarray) -> np.ndarray:
+        return self._scale().ranks(y)
 
-    def _fit_predict_proba(
-        self, X: Collection, y: np.ndarray, **kwargs: Any
-    ) -> np.ndarray:
-        """Cross-validate on the labels themselves; aeon's way recodes them."""
-        n_folds = self._get_folds(kwargs)
-        if n_folds < 2:
-            raise ValueError(f"cv_size must be at least 2; got {n_folds}.")
-        folds = deal_folds(self._scale().ranks(y), n_folds)
-        proba = np.zeros((len(y), self.n_classes_))
-        for fold in np.unique(folds):
-            test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-            if len(left := np.unique(y[train])) == 1:
-                proba[test, np.searchsorted(self.classes_, left[0])] = 1
-                continue
-            model = self.clone().set_params(order=getattr(self, "order_", None))
-            model.fit([X[case] for case in train], y[train])
-            columns = np.searchsorted(self.classes_, model.classes_)
-            proba[np.ix_(test, columns)] = model.predict_proba(
-                [X[case] for case in test]
-            )
-        self._fit(X, y)
-        return proba
+    def _clone_for_fold(self) -> Self:
+        return self.clone().set_params(order=getattr(self, "order_", None))
 
 
 def _any_order(y: Any) -> list | None:

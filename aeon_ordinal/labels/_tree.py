@@ -100,14 +100,14 @@ class LabelTree:
             above[node] |= above[self.parents[node]]
         return above.T
 
-    def shared_depth(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
-        """Count the nodes common to the paths from the root to places a and b."""
+    def common_ancestor(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
+        """Return the deepest place at or above both places a and b; -1 for the root."""
         a, b = np.broadcast_arrays(a, b)
         # A node comes after its ancestors, so the later of two is the one to climb.
         while (apart := a != b).any():
             a, b = np.minimum(a, b), np.maximum(a, b)
             b = np.where(apart, self.parents[b], b)
-        return np.append(self.depths, 0)[a]
+        return a
 
     def to_dict(self) -> dict:
         """Return the tree as ``{child: parent}``."""

@@ -105,8 +105,13 @@ def _path_sizes(
             "Give both as numbers, or both as text."
         )
     tree = LabelTree.from_labels(np.concatenate(labels), hierarchy)
-    true, predicted, depths = tree.index(y_true), tree.index(y_pred), tree.depths
-    return tree.shared_depth(true, predicted), depths[true], depths[predicted]
+    true, predicted = tree.index(y_true), tree.index(y_pred)
+    depths = np.append(tree.depths, 0)  # the last is the root's
+    return (
+        depths[tree.common_ancestor(true, predicted)],
+        depths[true],
+        depths[predicted],
+    )
 
 
 def _share(part: np.ndarray, whole: np.ndarray, average: str) -> float:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from aeon_ordinal import visualisation as vis
 from aeon_ordinal.classification import (
+    HierarchicalClassifier,
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
@@ -59,6 +60,18 @@ def draw_sax() -> None:
     save("sax")
 
 
+def draw_hierarchy() -> None:
+    tree = {"standing": None, "moving": None, "badminton": "moving"}
+    tree |= {"on foot": "moving", "walking": "on foot", "running": "on foot"}
+    X, y = load_classification("BasicMotions", "train")
+    model = HierarchicalClassifier(hierarchy=tree, random_state=0).fit(X, y)
+    cases, _ = load_classification("BasicMotions", "test")
+    least_sure = model.predict_proba(cases).max(axis=1).argmin()
+    vis.plot_hierarchy(model, case=cases[least_sure])
+    save("hierarchy")
+
+
 if __name__ == "__main__":
     draw_grades()
     draw_sax()
+    draw_hierarchy()
