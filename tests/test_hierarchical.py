@@ -124,7 +124,7 @@ def test_calibration_reaches_the_optimum(slope):
         return (w - ridge._USUAL) @ ridge._PULL @ (w - ridge._USUAL) / 2 - fit.sum()
 
     best = minimize(loss, [1, 1], bounds=[(0, None), (None, None)]).x
-    assert_allclose(ridge._calibrate(scores, codes, priors), best, atol=0.02)
+    assert_allclose(ridge._calibrate(scores, codes, priors)[0], best, atol=0.02)
 
 
 def test_default_probabilities_are_nearly_as_good_as_the_true_family():
@@ -137,6 +137,14 @@ def test_default_probabilities_are_nearly_as_good_as_the_true_family():
         )
     ]
     assert losses[0] < 1.1 * losses[1]
+
+
+def test_many_rare_classes_do_not_swamp_the_common_ones():
+    rng = np.random.default_rng(0)
+    y = np.append(np.arange(600) % 3, 3 + np.arange(120) // 2)
+    X, new = (rng.random((2, 720, 150)) < 0.02) * rng.exponential(size=(2, 720, 150))
+    X[:, 0], new[:, 0] = (y == 0) + rng.normal(0, 0.3, (2, 720))
+    assert np.mean(on_table().fit(X, y).predict(new)[y == 0] == 0) > 0.85
 
 
 def test_a_tall_and_wide_table_is_learnt_in_parts(monkeypatch):

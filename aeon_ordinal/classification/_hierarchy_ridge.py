@@ -1,5 +1,7 @@
 """The default local model: ridge regression, calibrated on its held-out scores."""
 
+from functools import partial
+
 import numpy as np
 from scipy.special import softmax
 
@@ -50,13 +52,17 @@ def fit_local_ridge(table: np.ndarray, codes: np.ndarray) -> Model:
         coef[:, part::n_parts] = ridge.coef / n_parts
         intercept = intercept + ridge.intercept / n_parts
         held_out = held_out + scores / n_parts
-    if len(counts) > 2 and len(table) >= _TALL * table.shape[1]:
-        mixing, offsets = _discriminant(table @ coef.T + intercept, targets)
-        coef, intercept = mixing.T @ coef, intercept @ mixing + offsets
-        held_out = held_out @ mixing + offsets
     # Held out, a class's only case is bound to be wrong, which says nothing of others.
     fair = counts[codes] > 1
-    slope, trust = _calibrate(held_out[fair], codes[fair], np.log(priors))
+    calibrate = partial(_calibrate, codes=codes[fair], log_priors=np.log(priors))
+    (slope, trust), loss = calibrate(held_out[fair])
+    if len(counts) > 2 and len(table) >= _TALL * table.shape[1]:
+        fitted = table @ coef.T.astype(table.dtype) + intercept
+        mixing, offsets = _discriminant(fitted, targets)
+        weights, mixed_loss = calibrate(held_out[fair] @ mixing + offsets)
+        if mixed_loss < loss:  # it is not, where many classes are rare
+            slope, trust = weights
+            coef, intercept = mixing.T @ coef, intercept @ mixing + offsets
     return {
         "coef": (slope * coef).astype(np.float32),
         "intercept": slope * intercept + trust * np.log(priors),
@@ -85,13 +91,13 @@ def _discriminant(
 
 def _calibrate(
     scores: np.ndarray, codes: np.ndarray, log_priors: np.ndarray
-) -> np.ndarray:
-    """Weigh scores and log priors for the least log loss, by Newton's method."""
+) -> tuple[np.ndarray, float]:
+    """Return the best weights of scores and log priors, and their log loss."""
     terms = np.stack(np.broadcast_arrays(scores.T, log_priors[:, None]))
     truth = terms[:, codes, np.arange(len(codes))].sum(axis=1)
 
     def expand(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        """Return the loss at ``weights``, and the step to take from there."""
+        """Return the loss at ``weights``, and Newton's step from there."""
         logits = weights[0] * terms[0] + weights[1] * terms[1]
         top = logits.max(axis=0)
         odds = np.exp(logits - top)
@@ -111,9 +117,9 @@ def _calibrate(
     weights, (loss, step) = _USUAL, expand(_USUAL)
     for _ in range(_MOST_STEPS):
         if np.abs(step).max() < 1e-2:
-            return weights + step
+            return weights + step, loss
         if (trial := expand(weights + step))[0] < loss:
             weights, (loss, step) = weights + step, trial
         else:
             step = step / 2
-    return weights
+    return weights, loss
