@@ -64,6 +64,11 @@ def _clean(cases: Collection) -> tuple[Collection, bool]:
     low, high = series.values.min(), series.values.max()
     if low >= -_LARGEST and high <= _LARGEST:  # false for NaN
         return cases, False
+    _check_size(series)
+    return [_fill(case, i) for i, case in enumerate(series.unpack())], True
+
+
+def _check_size(series: Packed) -> None:
     if (too_large := np.abs(series.values) > _LARGEST).any():
         point = too_large.argmax()
         row = np.searchsorted(series.offsets, point, side="right") - 1
@@ -73,7 +78,6 @@ def _clean(cases: Collection) -> tuple[Collection, bool]:
             f"{point - series.offsets[row]}). Values must be finite and within "
             f"±{_LARGEST}; mark a missing one with NaN."
         )
-    return [_fill(case, i) for i, case in enumerate(series.unpack())], True
 
 
 def _cases(X: Any) -> Collection:
@@ -125,6 +129,17 @@ def pack(cases: Collection) -> Packed:
             f"case needs the same channels and at least one point. {_LAYOUT}"
         )
     return Packed.of(values, shapes[:, 1], shapes[0, 0])
+
+
+def hold_gaps(series: Any) -> np.ndarray:
+    """Bridge a (channel, time) series' gaps from the past alone. Leading NaN stay."""
+    values = np.atleast_2d(_floats(series))
+    if values.ndim != 2 or not values.size:
+        raise ValueError(
+            f"Pass one series, of shape (n_channels, n_timepoints); got {values.shape}."
+        )
+    _check_size(pack(values[None]))
+    return pd.DataFrame(values.T).ffill().to_numpy().T
 
 
 def _fill(case: np.ndarray, number: int) -> np.ndarray:

@@ -28,6 +28,12 @@ def seconds(work, budget=2.0):
     return min(times)
 
 
+def timed(work, *args, **kwargs):
+    """The result of one call, and its seconds."""
+    start = perf_counter()
+    return work(*args, **kwargs), perf_counter() - start
+
+
 def show(title, table, digits=3):
     text = table.to_string(float_format=f"%.{digits}f", na_rep="-")
     print(f"\n{title}\n{text}", flush=True)

@@ -3,7 +3,6 @@
 import common  # isort: skip
 
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -37,17 +36,12 @@ def load(name, split, options):
     return X, np.unique(np.asarray(y), return_inverse=True)[1]
 
 
-def timed(work, *args, **kwargs):
-    start = perf_counter()
-    return work(*args, **kwargs), perf_counter() - start
-
-
 def band(X, y, seconds):
     """The lengths that the scalar search covers in about this time: all of them, or
     a band about a third of the series' length, which is that of the mean candidate."""
     m = X.shape[2]
     middle = m // 3
-    each = timed(tree_scalar.search, X[:, 0], y, middle, middle)[1]
+    each = common.timed(tree_scalar.search, X[:, 0], y, middle, middle)[1]
     count = max(1, int(seconds / each))
     if count >= 0.6 * m:  # other lengths cost less
         return 3, m
@@ -64,7 +58,7 @@ def speed(name, options):
     """Seconds for the exact search of the root, over the same lengths."""
     X, y = load(name, "train", options)
     lengths = band(X, y, options.seconds)
-    (best, share), scalar = timed(tree_scalar.search, X[:, 0], y, *lengths)
+    (best, share), scalar = common.timed(tree_scalar.search, X[:, 0], y, *lengths)
     tree, ours = exact_root(X, y, *lengths)
     found = tree.shapelets_[0]
     assert np.isclose(found.score, best[0]), (found, best)
@@ -87,7 +81,7 @@ def pruning(name, options):
     n, _, m = X.shape
     length, settings = m // 3, ("neither", "abandon", "entropy", "both")
     times = {
-        setting: timed(
+        setting: common.timed(
             tree_scalar.search, X[:, 0], y, length, length, bool(k & 1), bool(k & 2)
         )[1]
         for k, setting in enumerate(settings)
@@ -115,7 +109,7 @@ def fit_times(options):
     rows = {}
     for folder in sorted(Path(options.data_dir).iterdir()):
         X, y = load(folder.name, "train", options)
-        tree, seconds = timed(ShapeletTreeClassifier(random_state=0).fit, X, y)
+        tree, seconds = common.timed(ShapeletTreeClassifier(random_state=0).fit, X, y)
         rows[folder.name] = {"splits": len(tree.shapelets_), "seconds": seconds}
     common.show(fit_times.__doc__, pd.DataFrame(rows).T)
 

@@ -7,6 +7,7 @@ from aeon_ordinal.benchmarking._estimators import (
 )
 from aeon_ordinal.benchmarking._run import run_benchmark
 from aeon_ordinal.benchmarking._statistics import compare_pairs, score_table, summarise
+from aeon_ordinal.benchmarking._store import log_table
 from aeon_ordinal.benchmarking._wrappers import MedianDecision, RoundedRegressor
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "MedianDecision",
     "RoundedRegressor",
     "compare_pairs",
+    "log_table",
     "make_estimator",
     "run_benchmark",
     "score_table",

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import time
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -95,6 +96,12 @@ class Store:
         self._client.set_terminated(run_id, _RUN_STATUS[outcome.status])
         return run_id
 
+    def add_row(self, params: dict[str, Any], metrics: dict[str, float]) -> None:
+        """Record figures that were measured elsewhere, as a child run."""
+        name = " / ".join(map(str, params.values()))
+        run_id = self._create(name, {_PARENT: self.run_id}, params, metrics)
+        self._client.set_terminated(run_id)
+
     def attach(self, folder: Path) -> None:
         """Log the files in a folder as the comparison's artifacts."""
         self._client.log_artifacts(self.run_id, str(folder))
@@ -151,13 +158,33 @@ class Store:
         self._client.log_batch(
             run.info.run_id,
             [
-                entities.Metric(k, v, now, 0)
+                entities.Metric(_key(k), v, now, 0)
                 for k, v in metrics.items()
                 if np.isfinite(v)
             ],
             [entities.Param(_key(k), str(v)[:_MAX_TEXT]) for k, v in params.items()],
         )
         return run.info.run_id
+
+
+def log_table(
+    table: pd.DataFrame, experiment: str, tracking_uri: str | Path | None = None
+) -> str:
+    """Record a comparison that the runner cannot make, such as one of forecasters.
+
+    Each row becomes a child run, with its index as parameters and its columns as
+    metrics. Returns the id of the parent run, which also holds the table.
+    """
+    store = Store(tracking_uri, experiment, uuid4().hex, {})
+    names = [name or f"level_{i}" for i, name in enumerate(table.index.names)]
+    for place, row in table.astype(float).rename(columns=str).iterrows():
+        values = place if len(names) > 1 else [place]
+        store.add_row(dict(zip(names, values, strict=True)), row.to_dict())
+    with TemporaryDirectory() as folder:
+        table.to_csv(Path(folder, "table.csv"))
+        store.attach(Path(folder))
+    store.close("FINISHED")
+    return store.run_id
 
 
 def _place(cell: Cell) -> dict[str, str]:

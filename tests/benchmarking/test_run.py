@@ -18,7 +18,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_info
 
-from aeon_ordinal.benchmarking import run_benchmark, summarise
+from aeon_ordinal.benchmarking import log_table, run_benchmark, summarise
 from aeon_ordinal.benchmarking._store import import_mlflow
 from aeon_ordinal.metrics import OrdinalScorer, get_scorer_names
 
@@ -218,3 +218,14 @@ def test_a_deleted_experiment_is_reported(data, store):
     client.delete_experiment(client.create_experiment("gone"))
     with pytest.raises(OSError, match=r"Cannot record in MLflow.*deleted"):
         run_benchmark(data, "Median", tracking_uri=store, experiment="gone")
+
+
+def test_a_table_is_logged_row_by_row(tmp_path):
+    index = pd.MultiIndex.from_tuples([("a'", 1), ("b", 2)], names=["set", "lag"])
+    table = pd.DataFrame({"error@1": [0.5, np.nan]}, index)
+    parent = log_table(table, "tables", tmp_path / "m.db")
+    client = import_mlflow().MlflowClient(f"sqlite:///{tmp_path}/m.db")
+    children = client.search_runs(["1"], f"tags.mlflow.parentRunId = '{parent}'")
+    found = {r.data.params["set"]: list(r.data.metrics.values()) for r in children}
+    assert found == {"a'": [0.5], "b": []}
+    assert [file.path for file in client.list_artifacts(parent)] == ["table.csv"]

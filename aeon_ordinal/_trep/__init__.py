@@ -1,0 +1,1 @@
+"""T-Rep: the network, its losses and its training. Importing these needs torch."""

@@ -1,0 +1,115 @@
+"""The encoder and the time embeddings, as functions of a dict of weights."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import gelu
+
+from aeon_ordinal._trep.convolution import Convolution, Run, Shift, shifts_of
+
+Weights = dict[str, Tensor]
+
+PROJECTION_DIMS = TIME_DIMS = 64
+_HIDDEN_DIMS = (64, 128, 256, 256, 256, 256, 128, 128, 128, 128)
+_BIG_DIMS = 32
+N_BLOCKS = len(_HIDDEN_DIMS) + 1
+
+
+def new_layer(
+    name: str, n_in: int, n_out: int, rng: np.random.Generator, size: int = 1
+) -> dict[str, np.ndarray]:
+    """Draw a kernel and its bias as torch would."""
+    shapes = {name: (size, n_in, n_out), f"{name}.bias": (n_out,)}
+    bound = (n_in * size) ** -0.5
+    return {
+        key: (2 * rng.random(shape, np.float32) - 1) * bound
+        for key, shape in shapes.items()
+    }
+
+
+def new_encoder(
+    n_channels: int,
+    output_dims: int,
+    embedding: str | None,
+    period: int,
+    rng: np.random.Generator,
+) -> dict[str, np.ndarray]:
+    """Draw the weights for training on at most ``period`` steps at a time."""
+    weights = new_layer("input", n_channels, PROJECTION_DIMS, rng)
+    if embedding == "big":
+        weights |= new_layer("time", 1, _BIG_DIMS, rng)
+        weights |= new_layer("time.output", _BIG_DIMS, TIME_DIMS, rng)
+    elif embedding is not None:
+        weights |= new_layer("time", 1, TIME_DIMS, rng)
+    if embedding in ("sine", "cosine"):
+        for key in "time", "time.bias":
+            weights[key] = rng.standard_normal(weights[key].shape, np.float32)
+    extra = TIME_DIMS if embedding else 0
+    n_in = PROJECTION_DIMS + extra
+    for i, n_out in enumerate([*(dims + extra for dims in _HIDDEN_DIMS), output_dims]):
+        if n_in != n_out or i == N_BLOCKS - 1:
+            weights |= new_layer(f"{i}.skip", n_in, n_out, rng)
+        weights |= new_layer(f"{i}.first", n_in, n_out, rng, 3)
+        weights |= new_layer(f"{i}.second", n_out, n_out, rng, 3)
+        if 2**i >= period:  # side taps would never train, yet act on longer series
+            for key in f"{i}.first", f"{i}.second":
+                weights[key] = weights[key][:1].copy()
+        n_in = n_out
+    return weights
+
+
+def reach_of(weights: Weights) -> int:
+    """The most steps, to either side, on which an output depends."""
+    return sum(2 * 2**i for i in range(N_BLOCKS) if len(weights[f"{i}.first"]) > 1)
+
+
+def convolve(
+    weights: Weights, name: str, rows: Tensor, shifts: Sequence[Shift] = ()
+) -> Tensor:
+    kernel, bias = (weights[key].to(rows.dtype) for key in (name, f"{name}.bias"))
+    return Convolution.apply(rows, kernel, bias, shifts if len(kernel) > 1 else ())
+
+
+def embed_time(
+    weights: Weights, embedding: str | None, times: Tensor, dropout: Any = 1
+) -> Tensor:
+    """Turn a column of times into rows that sum to 1."""
+    if embedding is None:
+        return times[:, :0]
+    raw = times * weights["time"][0] + weights["time.bias"]
+    if embedding == "big":
+        raw = convolve(weights, "time.output", raw.relu())
+    elif embedding != "small":
+        wave = torch.sin if embedding == "sine" else torch.cos
+        raw = torch.cat([wave(raw[:, :-1]), raw[:, -1:]], 1)
+    shares = raw.sigmoid() * dropout
+    return shares / shares.sum(1, keepdim=True)
+
+
+def join_inputs(weights: Weights, values: Tensor, visible: Any, tau: Tensor) -> Tensor:
+    """Project the values, blank those that are not visible, and add their times."""
+    return torch.cat([convolve(weights, "input", values) * visible, tau], 1)
+
+
+def residual_block(
+    weights: Weights, i: int, h: Any, layer: Callable, activate: Callable = gelu
+) -> Any:
+    """Apply block ``i``, given ``layer(name, h)`` for its dilation."""
+    skip = layer(f"{i}.skip", h) if f"{i}.skip" in weights else h
+    return skip + layer(f"{i}.second", activate(layer(f"{i}.first", activate(h))))
+
+
+def encode(
+    weights: Weights, h: Tensor, runs: Sequence[Run], keep: slice | None = None
+) -> Tensor:
+    """Encode rows of joined inputs, and return those in ``keep``."""
+    for i in range(N_BLOCKS):
+        shifts = shifts_of(runs, 2**i)
+        if keep and not shifts:  # from here on, no row looks at another
+            h, keep = h[keep], None
+        h = residual_block(weights, i, h, partial(convolve, weights, shifts=shifts))
+    return h[keep] if keep else h

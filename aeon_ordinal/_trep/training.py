@@ -1,0 +1,109 @@
+"""The training loop."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from aeon_ordinal._trep.convolution import Run
+from aeon_ordinal._trep.draws import Views, batches, draw_views, dropout
+from aeon_ordinal._trep.losses import Losses, new_heads
+from aeon_ordinal._trep.network import (
+    TIME_DIMS,
+    Weights,
+    embed_time,
+    encode,
+    join_inputs,
+    new_encoder,
+)
+
+_LEARNING_RATE = 1e-3
+
+
+@dataclass
+class Trainer:
+    """Trains a new encoder on standardised (step, channel) series."""
+
+    series: list[np.ndarray]
+    period: int
+    output_dims: int
+    embedding: str | None
+    task_weights: dict[str, float]
+    frozen_heads: bool
+    max_shift: int
+    precision: str
+    device: torch.device
+    rng: np.random.Generator
+
+    def __post_init__(self) -> None:
+        self.lengths = np.array([len(case) for case in self.series])
+        self.firsts = np.cumsum(self.lengths) - self.lengths
+        self.values = self._tensor(np.concatenate(self.series))
+        shape = self.values.shape[1], self.output_dims, self.embedding, self.period
+        self.weights = self._leaves(new_encoder(*shape, self.rng), True)
+        heads = self._leaves(
+            new_heads(self.output_dims, self.rng), not self.frozen_heads
+        )
+        self.losses = Losses(
+            heads, self.frozen_heads, self.task_weights, self.max_shift, self.rng
+        )
+
+    def train(
+        self, n_iterations: int, batch_size: int, verbose: bool
+    ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        """Return the mean of the weights over all steps, and each loss by step."""
+        weights = list(self.weights.values())
+        means = [weight.detach().clone() for weight in weights]
+        optimiser = torch.optim.AdamW(
+            [*weights, *self.losses.heads.values()], _LEARNING_RATE, fused=True
+        )
+        shares = self._tensor(np.array(list(self.task_weights.values())))
+        history = shares.new_empty((n_iterations, len(shares)))
+        dealt = batches(self.lengths, self.period, batch_size, self.rng)
+        for step in tqdm(
+            range(n_iterations), "Training", leave=False, disable=not verbose
+        ):
+            views = draw_views(next(dealt), self.lengths, self.period, self.rng)
+            losses = torch.stack(list(self.losses(*self.encode(views)).values()))
+            optimiser.zero_grad()
+            (losses @ shares).backward()
+            optimiser.step()
+            with torch.no_grad():
+                torch._foreach_lerp_(means, weights, 1 / (step + 2))
+                history[step] = losses
+        return (
+            {
+                k: mean.cpu().numpy()
+                for k, mean in zip(self.weights, means, strict=True)
+            },
+            dict(zip(self.task_weights, history.T.cpu().numpy().copy(), strict=True)),
+        )
+
+    def encode(self, views: Views) -> tuple[Tensor, Tensor]:
+        """Return the representations and the time embedding of the shared steps."""
+        cases, steps, visible, n_first, n_shared = views
+        points = self.firsts[cases] + np.minimum(steps, self.lengths[cases] - 1)
+        values = self.values[torch.from_numpy(points.ravel())]
+        times, seen = (
+            self._tensor(a.reshape(-1, 1)) for a in (steps % self.period, visible)
+        )
+        kept = self._dropout(len(times), TIME_DIMS) if self.embedding == "big" else 1
+        tau = embed_time(self.weights, self.embedding, times, kept)
+        inputs = join_inputs(self.weights, values, seen, tau)
+        runs = Run(n_first, len(cases)), Run(len(steps) - n_first, len(cases))
+        start, middle, stop = len(cases) * (n_first + n_shared * np.arange(-1, 2))
+        inputs = inputs.to(getattr(torch, self.precision))
+        z = encode(self.weights, inputs, runs, slice(start, stop))
+        z = (z * self._dropout(*z.shape)).unflatten(0, (2, n_shared, -1))
+        return z.transpose(0, 1), tau[start:middle].unflatten(0, (n_shared, -1))
+
+    def _dropout(self, *shape: int) -> Tensor:
+        return self._tensor(dropout(shape, self.rng))
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device, torch.float32)
+
+    def _leaves(self, arrays: dict[str, np.ndarray], trained: bool) -> Weights:
+        return {k: self._tensor(a).requires_grad_(trained) for k, a in arrays.items()}

@@ -1,0 +1,246 @@
+"""The T-Rep transformer."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from aeon.transformations.collection import BaseCollectionTransformer
+from numpy.typing import ArrayLike
+
+from aeon_ordinal._checks import check_choice, check_count, draw_seed
+from aeon_ordinal._extras import import_extra
+from aeon_ordinal._series import CleansSeries, Collection, hold_gaps
+from aeon_ordinal._shapelets.distance import FLAT
+from aeon_ordinal._trep.pooling import POOLINGS, TABLES
+
+if TYPE_CHECKING:
+    from aeon_ordinal._trep.inference import Encoder
+
+_TASKS = ("instance", "temporal", "divergence", "prediction")
+_NEED_TIME = {"divergence", "prediction"}
+_EMBEDDINGS = ("sine", "cosine", "small", "big")
+_FARTHEST = 1e6  # standard deviations; clipping keeps float32 from overflowing
+
+
+class TRepTransformer(CleansSeries, BaseCollectionTransformer):
+    """Learn a representation of each time step, without labels.
+
+    A dilated convolutional encoder, told the time through a learned embedding, is
+    trained on four pretext tasks. It needs the ``torch`` extra.
+
+    Parameters
+    ----------
+    output_dims : int, default=128
+        The size of a step's representation.
+    n_iterations : int, optional
+        Steps of training: by default 200, or 600 on more than 100,000 values.
+    batch_size : int, default=16
+        The series in each step.
+    pooling : {"series", "windows", "steps", "multiscale"}, default="series"
+        A table of maxima over the whole series, or over 20 overlapping windows; or a
+        collection, of each step's representation or of its running maxima at each
+        scale. It can be changed after ``fit``.
+    task_weights : dict or sequence, optional
+        Relative weights of ``"instance"``, ``"temporal"``, ``"divergence"`` and
+        ``"prediction"``, equal by default. A task that a dict omits is off.
+    time_embedding : {"sine", "cosine", "small", "big"} or None, default="sine"
+        Time2Vec with either wave, or a network of one or two layers. With None, only
+        the first two tasks are possible.
+    device : str, default="auto"
+        ``"cpu"`` or a CUDA device. ``"auto"`` takes a GPU whenever there is one.
+    random_state : int, RandomState or None
+        The seed.
+    verbose : bool, default=False
+        Whether to show progress.
+    heads : {"frozen", "trained"}, default="frozen"
+        Whether the small networks behind the last two tasks keep their first weights.
+    precision : {"float32", "bfloat16"}, default="float32"
+        The encoder's arithmetic in training. bfloat16 is faster where the processor
+        has it, and far slower elsewhere.
+    max_length : int, default=800
+        The most steps in a training crop.
+    max_shift : int, default=9
+        The most steps that the prediction task looks ahead or back.
+
+    Attributes
+    ----------
+    history_ : dict of ndarray
+        Each task's loss, unweighted, at each iteration.
+    period_ : int
+        The longest possible crop. Times are counted modulo this.
+
+    References
+    ----------
+    Fraikin, Bennetot and Allassonnière, "T-Rep: Representation Learning for Time
+    Series using Time-Embeddings", ICLR 2024.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 2, 20))
+    >>> encoder = TRepTransformer(output_dims=16, n_iterations=2).fit(X)
+    >>> encoder.transform(X).shape
+    (8, 16)
+    >>> encoder.set_params(pooling="steps").transform(X).shape
+    (8, 16, 20)
+    """
+
+    _tags = {
+        "algorithm_type": "deeplearning",
+        "output_data_type": "Tabular",
+        "removes_missing_values": True,
+    }
+
+    def __init__(
+        self,
+        output_dims: int = 128,
+        n_iterations: int | None = None,
+        batch_size: int = 16,
+        pooling: str = "series",
+        task_weights: Any = None,
+        time_embedding: str | None = "sine",
+        device: str = "auto",
+        random_state: Any = None,
+        verbose: bool = False,
+        heads: str = "frozen",
+        precision: str = "float32",
+        max_length: int = 800,
+        max_shift: int = 9,
+    ) -> None:
+        self.output_dims = output_dims
+        self.n_iterations = n_iterations
+        self.batch_size = batch_size
+        self.pooling = pooling
+        self.task_weights = task_weights
+        self.time_embedding = time_embedding
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+        self.heads = heads
+        self.precision = precision
+        self.max_length = max_length
+        self.max_shift = max_shift
+        super().__init__()
+
+    def get_tags(self) -> dict[str, Any]:
+        """Return aeon's tags, of which the type of output follows ``pooling``."""
+        output = "Tabular" if self.pooling in tuple(TABLES) else "Collection"
+        return super().get_tags() | {"output_data_type": output}
+
+    def transform_causal(
+        self, series: ArrayLike, context: int = 200, mask_last: bool = False
+    ) -> np.ndarray:
+        """Encode each step of one series from its past alone.
+
+        Parameters
+        ----------
+        series : array of shape (n_channels, n_timepoints) or (n_timepoints,)
+            A gap holds the value before it.
+        context : int, default=200
+            The earlier steps that each one sees.
+        mask_last : bool, default=False
+            Whether to hide each step's own value from it.
+
+        Returns
+        -------
+        ndarray of shape (output_dims, n_timepoints)
+        """
+        self._check_is_fitted()
+        return self._encode_past(hold_gaps(series), context, bool(mask_last)).T
+
+    def _encode_past(
+        self, series: np.ndarray, context: int, mask_last: bool = False, first: int = 0
+    ) -> np.ndarray:
+        self._check_shape([series])
+        values = np.nan_to_num(self._standardise(series))
+        context = check_count(context, "context", 0)
+        return self._encoder().causal(values, context, mask_last, first)
+
+    def _fit(self, X: Collection, y: Any = None) -> None:
+        device = self._device()
+        from aeon_ordinal._trep.training import Trainer
+
+        check_choice(self.pooling, "pooling", POOLINGS)
+        check_choice(self.heads, "heads", ("frozen", "trained"))
+        check_choice(self.precision, "precision", ("float32", "bfloat16"))
+        self._longest = max(case.shape[1] for case in X)
+        if self._longest < 2:
+            raise ValueError("T-Rep needs a training series of at least two points.")
+        self.period_ = min(self._longest, check_count(self.max_length, "max_length", 2))
+        self._embedding = self.time_embedding
+        points = np.concatenate(X, axis=1)
+        self._means, spreads = points.mean(axis=1), points.std(axis=1)
+        self._spreads = np.where(spreads > FLAT * abs(self._means), spreads, np.inf)
+        n_iterations = 200 if points.size <= 100_000 else 600
+        if self.n_iterations is not None:
+            n_iterations = check_count(self.n_iterations, "n_iterations", 0)
+        trainer = Trainer(
+            series=[self._standardise(case) for case in X],
+            period=self.period_,
+            output_dims=check_count(self.output_dims, "output_dims"),
+            embedding=self.time_embedding,
+            task_weights=self._shares(),
+            frozen_heads=self.heads == "frozen",
+            max_shift=check_count(self.max_shift, "max_shift", 0),
+            precision=self.precision,
+            device=device,
+            rng=np.random.default_rng(draw_seed(self.random_state)),
+        )
+        self._weights, self.history_ = trainer.train(
+            n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
+        )
+
+    def _transform(self, X: Collection, y: Any = None) -> Collection:
+        check_choice(self.pooling, "pooling", POOLINGS)
+        pooled = {}
+        for cases, z in self._encoder().each([self._standardise(case) for case in X]):
+            pooled.update(
+                zip(cases, POOLINGS[self.pooling](z, self._longest), strict=True)
+            )
+        out = [np.asarray(pooled.pop(case), float, "C") for case in range(len(X))]
+        return np.array(out) if len({case.shape for case in out}) == 1 else out
+
+    def _standardise(self, case: np.ndarray) -> np.ndarray:
+        values = (case.T - self._means) / self._spreads
+        return values.clip(-_FARTHEST, _FARTHEST).astype(np.float32, "C")
+
+    def _encoder(self) -> "Encoder":
+        device = self._device()
+        from aeon_ordinal._trep.inference import Encoder
+
+        return Encoder.load(self._weights, self._embedding, self.period_, device)
+
+    def _device(self) -> Any:
+        torch = import_extra("torch")
+        gpus = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
+        names = ["cuda", *gpus, "cpu"] if torch.cuda.is_available() else ["cpu"]
+        check_choice(str(self.device), "On this machine, device", ["auto", *names])
+        return torch.device(names[0] if self.device == "auto" else self.device)
+
+    def _shares(self) -> dict[str, float]:
+        """The tasks that are on, with weights that sum to 1."""
+        timeless = self.time_embedding is None
+        if not timeless:
+            check_choice(self.time_embedding, "time_embedding", _EMBEDDINGS)
+        weights = self.task_weights
+        if weights is None:
+            weights = [1, 1, not timeless, not timeless]
+        if isinstance(weights, dict) and set(weights) <= set(_TASKS):
+            weights = [weights.get(task, 0) for task in _TASKS]
+        values = np.array(weights if np.shape(weights) == (4,) else np.nan, float)
+        if not (values.min() >= 0 and 0 < values.sum() < np.inf):
+            raise ValueError(
+                f"task_weights must weigh the tasks {_TASKS}, with none below 0 and "
+                f"some above; got {self.task_weights!r}."
+            )
+        shares = zip(_TASKS, (values / values.sum()).tolist(), strict=True)
+        tasks = {task: share for task, share in shares if share}
+        if timeless and _NEED_TIME & set(tasks):
+            raise ValueError(
+                "The divergence and prediction tasks need a time_embedding. Give one, "
+                "or give them no weight."
+            )
+        return tasks
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+        small = {"output_dims": 4, "n_iterations": 1}
+        return [small, small | {"pooling": "steps", "time_embedding": None}]

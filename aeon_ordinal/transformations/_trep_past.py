@@ -1,0 +1,57 @@
+"""What the estimators that read one series through T-Rep share."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from aeon_ordinal._checks import check_count
+from aeon_ordinal._series import hold_gaps
+from aeon_ordinal.transformations._trep import TRepTransformer
+
+_LEAST_POINTS = 8
+
+
+class EncodesThePast:
+    """Trains an encoder on one series, then encodes each step from those before it."""
+
+    _tags = {"capability:missing_values": True}
+    context: int
+    differences: int
+    encoder: TRepTransformer | None
+    random_state: Any
+
+    def _fit_encoder(self, series: np.ndarray) -> None:
+        self._differences = check_count(self.differences, "differences", 0)
+        n_points = series.shape[1] - self._differences
+        if n_points < _LEAST_POINTS:
+            raise ValueError(
+                f"The series has {series.shape[0]} channel(s) of {series.shape[1]} "
+                f"point(s), but needs {_LEAST_POINTS} points after differencing. If "
+                "time runs down the rows, pass axis=0."
+            )
+        if not isinstance(self.encoder, TRepTransformer | None):
+            raise TypeError(f"encoder must be a TRepTransformer; got {self.encoder!r}.")
+        self.context_ = min(check_count(self.context, "context"), n_points // 4)
+        encoder = TRepTransformer() if self.encoder is None else clone(self.encoder)
+        encoder.set_params(max_length=self.context_ + 1)
+        if self.random_state is not None:
+            encoder.set_params(random_state=self.random_state)
+        self.encoder_ = encoder.fit([self._changes(series)])
+
+    def _changes(self, series: np.ndarray) -> np.ndarray:
+        """Difference a series, with NaN for the first steps to keep its length."""
+        unknown = np.full((len(series), self._differences), np.nan)
+        return np.hstack([unknown, np.diff(hold_gaps(series), self._differences)])
+
+    def _encode(
+        self, series: np.ndarray, mask_last: bool = False, first: int = 0
+    ) -> np.ndarray:
+        """Return a row for each step from ``first`` on."""
+        changes = self._changes(series)
+        z = self.encoder_._encode_past(changes, self.context_, mask_last, first)
+        return z.astype(float)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> dict:
+        return {"encoder": TRepTransformer(4, 1), "random_state": 0}

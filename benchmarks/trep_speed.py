@@ -1,0 +1,91 @@
+"""T-Rep against the same network written with Conv1d, as ratios in one run."""
+
+import common  # isort: skip
+
+import sys
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy.stats import gmean
+
+from aeon_ordinal._trep.training import Trainer
+from aeon_ordinal.transformations import TRepTransformer
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import trep_oracle
+
+TASKS = dict.fromkeys(("instance", "temporal", "divergence", "prediction"), 0.25)
+
+
+def series(n_cases, length):
+    return np.random.default_rng(0).normal(size=(n_cases, 3, length))
+
+
+def untrained(X):
+    model = TRepTransformer(n_iterations=0, device="cpu", random_state=0).fit(X)
+    return model, trep_oracle.PlainTRep(model._weights, "sine")
+
+
+def training(length, options):
+    """Milliseconds for an iteration, from the first on, over the same random crops."""
+    cases = list(series(64, length).transpose(0, 2, 1).astype(np.float32))
+    count = max(4, options.steps // length)
+
+    def time(train, precision="float32"):
+        shape = length, 128, "sine", TASKS, True, 9, precision, torch.device("cpu")
+        trainer = Trainer(cases, *shape, np.random.default_rng(0))
+        start = perf_counter()
+        train(trainer)
+        return 1e3 * (perf_counter() - start) / count
+
+    times = {"plain": time(lambda trainer: trep_oracle.train(trainer, count, 16))}
+    for precision in "float32", "bfloat16":
+        times[precision] = time(lambda t: t.train(count, 16, False), precision)
+        times[f"ratio_{precision}"] = times["plain"] / times[precision]
+    return times
+
+
+def encoding(length, options):
+    """Milliseconds to encode 128 series. The plain network gets its best batch size."""
+    X = series(128, length)
+    model, plain = untrained(X)
+    x = torch.tensor(X, dtype=torch.float32).mT
+
+    def in_batches(size):
+        return [plain.encode(batch, length).amax(1) for batch in x.split(size)]
+
+    other = min(common.seconds(lambda s=s: in_batches(s), 1) for s in (4, 16, 64))
+    own = common.seconds(lambda: model.transform(X), 1)
+    return {"plain": 1e3 * other, "ours": 1e3 * own, "ratio": other / own}
+
+
+def causal(length, options):
+    """Milliseconds for each step, with a context of 200, on 20 times this length."""
+    X = series(1, 20 * length)
+    model, plain = untrained(X)
+    x = torch.tensor(X[0, :, :128].T, dtype=torch.float32)  # each window costs the same
+    other = common.seconds(lambda: plain.slide(x, model.period_, 200)) / len(x)
+    own = common.seconds(lambda: model.transform_causal(X[0])) / X.shape[2]
+    return {"plain": 1e3 * other, "ours": 1e3 * own, "ratio": other / own}
+
+
+def main():
+    parts = {part.__name__: part for part in (training, encoding, causal)}
+    parser = common.parser(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--lengths", nargs="+", type=int, default=[30, 100, 300])
+    parser.add_argument("--steps", type=int, default=6000, help="iterations x length")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    TRepTransformer(n_iterations=1).fit(series(2, 9))  # torch finishes its imports
+    for part in options.parts:
+        table = pd.DataFrame({n: parts[part](n, options) for n in options.lengths}).T
+        table.loc["geometric mean"] = gmean(table)
+        common.show(f"{part}: {parts[part].__doc__}", table)
+
+
+if __name__ == "__main__":
+    main()
