@@ -179,6 +179,18 @@ def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> An
     return next(kind for kind in kinds if isinstance(kind, Lanes))(*kinds), emit
 
 
+@intrinsic
+def below(typing: Any, lanes: Any, limit: Any) -> Any:
+    """An integer with a bit set for each lane that is less than ``limit``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        right = _widen(context, builder, args[1], limit, lanes)
+        flags = builder.fcmp_ordered("<", args[0], right)
+        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(lanes, limit), emit
+
+
 def _reduction(combine: Callable) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector, half = args[0], WIDTH

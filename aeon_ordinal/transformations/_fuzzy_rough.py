@@ -1,0 +1,160 @@
+"""Fuzzy-rough selection of a table's columns."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import validate_data
+
+from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
+
+_LARGEST = 1e300  # ranges stay finite
+
+
+class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
+    """Select the features that keep each case apart from the classes it is not in.
+
+    The *dependency* of a set of features is the mean, over cases, of
+    ``1 - exp(-d**2 / (2 * sigma**2))``, where d is the distance to the case's nearest
+    negative, with features scaled to [0, 1]. A *reduct* has a dependency within
+    ``epsilon`` of that of all the features, and no feature to spare. ``fit`` finds one
+    greedily, and ``partial_fit`` keeps it up to date as cases arrive.
+
+    Parameters
+    ----------
+    strategy : {"inclusive", "sibling", "exclusive"}, default="inclusive"
+        The negatives of a class: all but it and the classes below it; the other
+        children of its parent; or all other classes.
+    hierarchy : LabelTree, dict, str or None
+        The tree of classes, as ``{child: parent}`` or the separator of labels that are
+        paths. By default the classes are flat, and the strategies agree.
+    sigma : float or "auto", default="auto"
+        The width of the kernel. A wider one keeps more features. ``"auto"`` follows
+        the distances in the data; the paper uses 0.2.
+    epsilon : float, default=0.01
+        How far the dependency may fall short of that of all the features.
+    max_features : int, optional
+        The most features to select. At least one always is.
+    n_jobs : int, default=1
+        Threads; -1 for all. They do not change the result.
+    verbose : bool, default=False
+        Whether to show progress.
+
+    Attributes
+    ----------
+    selected_, gains_ : ndarray
+        The columns in the order of their selection, and what each then added to the
+        dependency. ``transform`` keeps the table's own order.
+    dependency_, full_dependency_ : float
+        The dependency of the selected features, and of all, on all the cases so far.
+    steps_ : DataFrame
+        A row for each feature added or dropped: ``feature``, ``added``, ``gain``, and
+        the ``dependency``, its ``target`` and ``n_cases`` at that time.
+    sigma_ : float
+        The width in use.
+    scale_ : ndarray
+        Distances are taken on ``X / scale_``.
+    n_cases_seen_, n_features_in_ : int
+        The size of the data so far, of which the selector keeps a scaled copy.
+    feature_names_in_ : ndarray
+        The names of the columns, if they had any.
+
+    References
+    ----------
+    She, Huang, He and Qian, "Incremental feature selection for hierarchically
+    structured data" (in Chinese).
+
+    Examples
+    --------
+    >>> X = [[0, 5, 0], [0, 5, 1], [0, 5, 1], [1, 5, 1]]
+    >>> y = ["ok", "ill/mild", "ill/mild", "ill/severe"]
+    >>> selector = FuzzyRoughSelector(hierarchy="/").fit(X[:3], y[:3])
+    >>> selector.get_support()
+    array([False, False,  True])
+    >>> selector.partial_fit(X[3:], y[3:]).selected_
+    array([2, 0])
+    """
+
+    _tags = {"X_inner_type": "numpy2D", "output_data_type": "Tabular"}
+
+    def __init__(
+        self,
+        strategy: str = "inclusive",
+        hierarchy: Any = None,
+        sigma: float | str = "auto",
+        epsilon: float = 0.01,
+        max_features: int | None = None,
+        n_jobs: int = 1,
+        verbose: bool = False,
+    ) -> None:
+        self.strategy = strategy
+        self.hierarchy = hierarchy
+        self.sigma = sigma
+        self.epsilon = epsilon
+        self.max_features = max_features
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        super().__init__()
+
+    @property
+    def scale_(self) -> np.ndarray:
+        return self._reduct().unit[0]
+
+    def reset(self, keep: Any = None) -> Self:
+        """Forget the fit, but not ``set_output``, which aeon's ``fit`` would undo."""
+        kept = [keep] if isinstance(keep, str) else keep or []
+        return super().reset([*kept, "_sklearn_output_config"])
+
+    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> np.ndarray:
+        # A row is no series: aeon would warn of flat ones, and ignore column names.
+        X = validate_data(
+            self,
+            _as_table(X),
+            reset=store_metadata,
+            dtype=[np.float64, np.float32],
+            ensure_all_finite=False,
+        )
+        if not -_LARGEST <= float(X.min()) <= float(X.max()) <= _LARGEST:
+            case, column = np.argwhere(~(np.abs(X, dtype=float) <= _LARGEST))[0]
+            names = getattr(self, "feature_names_in_", range(X.shape[1]))
+            raise ValueError(
+                f"Case {case} holds {X[case, column]} in column {names[column]!r}, but "
+                f"values must be finite and within ±{_LARGEST}. Fill in NaN first, as "
+                "SimpleImputer and Catch22(replace_nans=True) do."
+            )
+        if store_metadata:
+            self.metadata_ = self._get_X_metadata(X)
+        return X
+
+    def _check_shape(self, X: np.ndarray) -> None:
+        """scikit-learn has counted the columns."""
+
+    def _describe(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(X, np.float64)[:, None]
+
+    def _transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
+        return X[:, self.get_support()]
+
+    def _get_support_mask(self) -> np.ndarray:
+        selected = self.selected_
+        return np.isin(np.arange(self.n_features_in_), selected)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+        return [{}, {"strategy": "sibling", "sigma": 0.2, "max_features": 2}]
+
+
+def _as_table(X: Any) -> Any:
+    """Read a collection of one channel, as aeon's pipelines may pass, as a table."""
+    if np.ma.isMaskedArray(X):
+        X = np.ma.filled(X.astype(np.float64), np.nan)
+    if isinstance(X, list) and len(X) and np.ndim(X[0]) == 2:
+        X = np.stack(X)
+    if getattr(X, "ndim", 2) != 3:
+        return X
+    if X.shape[1] != 1:
+        raise ValueError(
+            f"X has shape {X.shape}, but must be a table, (n_cases, n_features). Make "
+            "features from the series first, or use FuzzyRoughChannelSelector."
+        )
+    return X[:, 0]

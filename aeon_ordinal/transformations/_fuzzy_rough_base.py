@@ -1,0 +1,177 @@
+"""What the fuzzy-rough selectors of features and of channels share."""
+
+import warnings
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from aeon.transformations.collection import BaseCollectionTransformer
+from sklearn.utils import check_scalar
+
+from aeon_ordinal._checks import check_choice, check_count, workers_of
+from aeon_ordinal._rough.reduct import STEP_FIELDS, Reduct, Settings
+from aeon_ordinal._rough.screen import Labels
+from aeon_ordinal.labels import LabelTree
+from aeon_ordinal.labels._scale import _factorise
+
+_MOST_NODES = 20_000  # which classes are negatives of which takes a byte for each pair
+
+
+class BaseFuzzyRough(BaseCollectionTransformer):
+    """Keeps a reduct of whatever ``_describe`` calls the features."""
+
+    _tags = {"capability:multithreading": True, "requires_y": True}
+    _core = Reduct
+
+    strategy: str
+    hierarchy: Any
+    sigma: float | str
+    epsilon: float
+    max_features: int | None
+    is_fitted: bool
+
+    def partial_fit(self, X: Any, y: Any, prune: bool = True) -> Self:
+        """Take in more cases, and select more if the selection no longer suffices.
+
+        If this raises an error or is interrupted, the selector is as it was.
+
+        Parameters
+        ----------
+        X, y : as for ``fit``
+            One case or more. Their classes may be new.
+        prune : bool, default=True
+            Whether to drop what is no longer needed. If not, call ``prune`` at the end.
+        """
+        if not self.is_fitted:
+            self.reset()
+        X = self._preprocess_collection(X, store_metadata=not self.is_fitted)
+        self._check_shape(X)
+        self._learn(X, y, prune)
+        return self
+
+    def prune(self) -> Self:
+        """Drop whatever the dependency does not need, the earliest selected first."""
+        reduct = self._reduct()
+        reduct.prune(self._settings())
+        self._keep(self._state["classes"], reduct)
+        return self
+
+    @property
+    def selected_(self) -> np.ndarray:
+        return np.array(self._reduct().selected)
+
+    @property
+    def gains_(self) -> np.ndarray:
+        last = self.steps_.drop_duplicates("feature", keep="last").set_index("feature")
+        return last["gain"][self.selected_].to_numpy()
+
+    @property
+    def steps_(self) -> pd.DataFrame:
+        return pd.DataFrame(self._reduct().steps, columns=list(STEP_FIELDS))
+
+    @property
+    def dependency_(self) -> float:
+        return self._reduct().dependency
+
+    @property
+    def full_dependency_(self) -> float:
+        return self._reduct().target
+
+    @property
+    def sigma_(self) -> float:
+        return self._reduct().sigma
+
+    @property
+    def n_cases_seen_(self) -> int:
+        return len(self._reduct().codes)
+
+    def _describe(self, X: Any) -> np.ndarray:
+        """The cases as a float64 array of shape (cases, width, features)."""
+        raise NotImplementedError
+
+    def _check_y(self, y: Any, n_cases: int) -> None:
+        """Leave labels to ``_learn``: aeon refuses lists, and transform ignores y."""
+
+    def _fit(self, X: Any, y: Any) -> None:
+        self._learn(X, y, prune=True)
+        if np.isinf(self._state["reduct"]["on_all"]).all():
+            warnings.warn(
+                f"Under strategy={self.strategy!r} no class in y has another to be "
+                "told from, so the selection is arbitrary.",
+                stacklevel=4,
+            )
+
+    def _learn(self, X: Any, y: Any, prune: bool) -> None:
+        settings, table = self._settings(), self._describe(X)
+        if y is None:
+            raise ValueError("Selection needs labels, but y is None.")
+        codes, labels = _factorise(y)
+        if len(codes) != len(table):
+            raise ValueError(
+                f"X has {len(table)} cases, but y has {len(codes)} labels."
+            )
+        earlier = self._state["classes"] if self.is_fitted else []
+        classes = list(dict.fromkeys(earlier + labels))
+        numbers = {label: number for number, label in enumerate(classes)}
+        codes = np.array([numbers[label] for label in labels], np.int64)[codes]
+        reduct = self._reduct() if self.is_fitted else self._core()
+        if self.hierarchy is None:
+            _check_flat(classes, len(reduct.codes) + len(codes))
+        reduct.absorb(table, Labels(codes, self._negatives(classes)), settings, prune)
+        self._keep(classes, reduct)
+
+    def _keep(self, classes: list, reduct: Reduct) -> None:
+        self._state = {"classes": classes, "reduct": vars(reduct)}
+        self.is_fitted = True
+
+    def _negatives(self, classes: list) -> np.ndarray:
+        """A matrix that is true at ``[a, b]`` if class b is a negative of class a."""
+        check_choice(self.strategy, "strategy", ("inclusive", "sibling", "exclusive"))
+        labels = np.fromiter(classes, object)
+        tree = LabelTree.from_labels(labels, self.hierarchy)
+        if len(tree) > _MOST_NODES:
+            raise ValueError(
+                f"There are {len(tree):,} classes, and the limit is {_MOST_NODES:,}."
+            )
+        nodes = tree.index(labels)
+        if self.strategy == "inclusive":
+            return np.ascontiguousarray(~tree.is_ancestor[np.ix_(nodes, nodes)])
+        others, parents = nodes[:, None] != nodes, tree.parents[nodes]
+        if self.strategy == "sibling":
+            others &= parents[:, None] == parents
+        return others
+
+    def _settings(self) -> Settings:
+        sigma = None
+        if not (isinstance(self.sigma, str) and self.sigma == "auto"):
+            if not (isinstance(self.sigma, Real) and 1e-9 <= float(self.sigma) <= 1e9):
+                raise ValueError(
+                    "sigma must be 'auto' or a number from 1e-9 to 1e9; got "
+                    f"{self.sigma!r}."
+                )
+            sigma = float(self.sigma)
+        if not 0 <= check_scalar(self.epsilon, "epsilon", Real) < 1:
+            raise ValueError(f"epsilon must be from 0 to below 1; got {self.epsilon}.")
+        most = np.iinfo(np.int64).max
+        if self.max_features is not None:
+            most = check_count(self.max_features, "max_features")
+        return Settings(sigma, float(self.epsilon), most, workers_of(self))
+
+    def _reduct(self) -> Reduct:
+        self._check_is_fitted()
+        return self._core(**self._state["reduct"])
+
+
+def _check_flat(classes: list, n_cases: int) -> None:
+    """With no hierarchy to vouch for the labels, refuse what cannot be classes."""
+    if len({isinstance(label, str) for label in classes}) > 1:
+        raise ValueError(
+            f"The labels {classes[:12]} mix numbers and text. Give them all one type."
+        )
+    fractions = sum(isinstance(label, float) and label % 1 > 0 for label in classes)
+    if fractions > max(20, n_cases / 2):
+        raise ValueError(
+            f"y looks continuous: it has {len(classes)} values in {n_cases} cases. "
+            "Cut it into classes, as pandas.qcut does."
+        )
