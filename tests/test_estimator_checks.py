@@ -28,9 +28,16 @@ def test_all_estimators_takes_aeons_filters():
     def names(**filters):
         return [name for name, _ in all_estimators(**filters)]
 
-    transformers = ["CDCoverShapeletTransform", "SAX"]
+    transformers = [
+        "CDCoverShapeletTransform",
+        "FuzzyRoughChannelSelector",
+        "FuzzyRoughSelector",
+        "SAX",
+        "TRepTransformer",
+    ]
     assert names(type_filter="transformer") == transformers
-    assert names(exclude_types=BaseClassifier, include_sklearn=False) == transformers
+    others = [BaseClassifier, "forecaster", "anomaly-detector"]
+    assert names(exclude_types=others, include_sklearn=False) == transformers
     assert ("OrdinalRidgeClassifier", OrdinalRidgeClassifier) in all_estimators()
     assert all_estimators(tag_filter={"algorithm_type": "dictionary"}) == [("SAX", SAX)]
     assert "SAX" not in names(exclude_tags={"algorithm_type": "dictionary"})

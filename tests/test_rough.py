@@ -215,7 +215,13 @@ def test_channels_are_selected_as_whole_features(
     def summary(series):
         cuts = np.arange(1, n_segments) * len(series) // n_segments
         parts = np.split(series, cuts)
-        return [(x.mean(), x.std(), np.abs(np.diff(x)).mean()) for x in parts]
+        lags = [max(len(series) // share, 1) for share in (4, 8, 16, 32)] + [1]
+        changes = [series[lag:] - series[:-lag] for lag in lags]
+        return [
+            *((part.mean(), part.std()) for part in parts),
+            *((abs(d).mean(), np.average(d, weights=abs(d))) for d in changes),
+            (series.min(), series.max()),
+        ]
 
     X, y = table(seed, 80, 20 * n_channels)
     X = [case.reshape(n_channels, 20)[:, : 11 + i % 9] for i, case in enumerate(X)]

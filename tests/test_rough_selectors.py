@@ -23,6 +23,7 @@ from test_behaviour import python
 from test_rough import TREE, table
 
 from aeon_ordinal._rough.reduct import Reduct
+from aeon_ordinal.datasets import SERIES_KINDS, make_graded_series
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.transformations import (
     CDCoverShapeletTransform,
@@ -209,6 +210,12 @@ def test_the_telling_channels_are_found_among_noise():
         selector.partial_fit(series[batch], y[batch])
     assert selector.get_support(indices=True).tolist() == [4, 9]
     assert_array_equal(selector.transform(series), series[:, selector.get_support()])
+
+
+@pytest.mark.parametrize("kind", SERIES_KINDS)
+def test_a_channel_is_found_whatever_gives_the_grade(kind):
+    data = make_graded_series(kind=kind, n_channels=6, random_state=0)
+    assert FuzzyRoughChannelSelector().fit(*data).channels_selected_ == [0]
 
 
 def test_memory_is_linear_in_the_cases():

@@ -9,6 +9,7 @@ from aeon_ordinal._packed import Packed
 from aeon_ordinal._rough.reduct import Reduct
 from aeon_ordinal._workers import kernel
 
+_N_LAGS = 5  # 1/4, 1/8, 1/16 and 1/32 of a series' length, and one point
 _CHANCE = 0.01  # that a number unrelated to the class gets any weight
 _LEAST_WEIGHT = 1e-3  # not 0, so that a weight can be undone
 _MOST_DRIFT = 0.2  # of a weight, before a new scale
@@ -58,27 +59,44 @@ def relevance(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 def describe(series: Packed, n_segments: int) -> np.ndarray:
-    """The mean, standard deviation and mean absolute step of each segment."""
+    """Describe each channel's segments, and then its shape wherever that lies."""
     found = _describe(series.values, series.offsets, n_segments)
     return found.reshape(series.n_cases, series.n_channels, -1).swapaxes(1, 2)
 
 
 @kernel
 def _describe(values: np.ndarray, offsets: np.ndarray, n_segments: int) -> np.ndarray:
-    found = np.empty((len(offsets) - 1, n_segments, 3))
+    found = np.empty((len(offsets) - 1, n_segments + _N_LAGS + 1, 2))
     for row in range(len(found)):
-        length = offsets[row + 1] - offsets[row]
+        series = values[offsets[row] : offsets[row + 1]]
         for segment in range(n_segments):
-            start = offsets[row] + segment * length // n_segments
-            stop = max(offsets[row] + (segment + 1) * length // n_segments, start + 1)
-            # Sums from the first value lose nothing to a large offset.
-            rise = squares = steps = 0.0
-            for at in range(start + 1, stop):
-                rise += values[at] - values[start]
-                squares += (values[at] - values[start]) ** 2
-                steps += abs(values[at] - values[at - 1])
-            size = stop - start
-            found[row, segment, 0] = values[start] + rise / size
-            found[row, segment, 1] = max(squares / size - (rise / size) ** 2, 0) ** 0.5
-            found[row, segment, 2] = steps / max(size - 1, 1)
+            start = segment * len(series) // n_segments
+            stop = max((segment + 1) * len(series) // n_segments, start + 1)
+            found[row, segment] = _moments(series[start:stop])
+        for scale in range(_N_LAGS):
+            lag = max(len(series) >> (scale + 2), 1) if scale < _N_LAGS - 1 else 1
+            found[row, n_segments + scale] = _changes(series, lag)
+        found[row, -1] = series.min(), series.max()
     return found
+
+
+@kernel
+def _moments(series: np.ndarray) -> tuple[float, float]:
+    """The mean and standard deviation, exact where the series is flat."""
+    rise = squares = 0.0
+    for value in series:
+        rise += value - series[0]
+        squares += (value - series[0]) ** 2
+    mean = rise / len(series)
+    return series[0] + mean, max(squares / len(series) - mean**2, 0) ** 0.5
+
+
+@kernel
+def _changes(series: np.ndarray, lag: int) -> tuple[float, float]:
+    """The mean size of the changes over a lag, and whether the large ones are rises."""
+    sizes = lean = 0.0
+    for at in range(lag, len(series)):
+        change = series[at] - series[at - lag]
+        sizes += abs(change)
+        lean += abs(change) * change
+    return (sizes / (len(series) - lag), lean / sizes) if sizes else (0.0, 0.0)

@@ -34,6 +34,7 @@ class Greedy:
         table: np.ndarray,
         labels: Labels,
         chosen: list[int],
+        nearest: np.ndarray | None,
         rate: float,
         workers: Workers,
     ) -> None:
@@ -46,9 +47,13 @@ class Greedy:
         self._cases = np.arange(n_cases)
         self._ids = np.repeat(self._cases[:, None], LISTED, axis=1)
         self._near = np.full((n_cases, LISTED), np.inf)
-        self._beyond = np.empty(n_cases)  # no unlisted negative is nearer than this
+        # No unlisted negative is nearer than this. Where the nearest is known, a few
+        # more steps will do, and short lists are quicker to make.
+        self._beyond = (
+            np.full(n_cases, np.inf) if nearest is None else 1.5 * nearest + TIE
+        )
         self._outdated = np.ones(n_cases, bool)
-        self._relist(self._cases)
+        self._search(neighbours.relist, self._cases, 0, *self._lists)
 
     @property
     def nearest(self) -> np.ndarray:
@@ -100,7 +105,7 @@ class Greedy:
             self._pack(candidates)
         bounds = self._bounds()[self._packed.searchsorted(candidates)]
         scores = np.full(len(candidates), -1.0)
-        turn = bounds.argmax(keepdims=True)  # the favourite sets the bar
+        turn = bounds.argmax(0, keepdims=True)  # the favourite sets the bar
         while len(turn):
             scores[turn] = self._try(candidates[turn], scores.max() - TIE)
             bounds[turn] = -np.inf
@@ -113,9 +118,8 @@ class Greedy:
         weights = np.exp(-rate * nearest)  # what each positive region has left to gain
 
         def run(part: range) -> np.ndarray:
-            lists = self._ids, self._near
             return gain_bounds(
-                self._rough, part.start, part.stop, *lists, weights, rate
+                self._rough, part.start, part.stop, self._ids, self._near, weights, rate
             )
 
         parts = self._workers.split(len(nearest), 16 * self._rough.size)
@@ -150,8 +154,12 @@ class Greedy:
         return scores
 
     def _relist(self, cases: np.ndarray) -> None:
-        self._search(neighbours.relist, cases, 0, self._ids, self._near)
-        self._beyond[cases], self._outdated[cases] = self._near[cases, -1], False
+        self._beyond[cases], self._outdated[cases] = np.inf, False
+        self._search(neighbours.relist, cases, 0, *self._lists)
+
+    @property
+    def _lists(self) -> tuple[np.ndarray, ...]:
+        return self._ids, self._near, self._beyond
 
     def _search(
         self, kernel: Callable, cases: np.ndarray, n_extra: int, *arrays: np.ndarray

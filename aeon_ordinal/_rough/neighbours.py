@@ -59,8 +59,9 @@ def relist(
     cases: np.ndarray,
     ids: np.ndarray,
     near: np.ndarray,
+    beyond: np.ndarray,
 ) -> None:
-    """Bring some cases' lists up to date."""
+    """Bring some cases' lists up to date, as far as ``beyond``, and lower that."""
     panel = np.zeros((exact.shape[1], WIDTH), np.float32)
     low, limits = np.empty((ROWS, WIDTH), np.float32), np.zeros(WIDTH, np.float32)
     listed = np.zeros(len(exact), np.int64)  # a bit for each lane that has the case
@@ -69,7 +70,7 @@ def relist(
         fill_panel(rough, group, panel)
         seekers = lane_bits(negatives, codes[group])
         for lane, case in enumerate(group):
-            limits[lane] = near[case, -1]
+            limits[lane] = beyond[case] = min(beyond[case], near[case, -1])
             for other in ids[case]:
                 listed[other] |= 1 << lane
         for row in range(0, len(exact), ROWS):
@@ -85,7 +86,7 @@ def relist(
                     length = distance(exact, case, other)
                     if length < near[case, -1]:
                         _insert(ids, near, case, LISTED - 1, other, length)
-                        limits[lane] = near[case, -1]
+                        limits[lane] = beyond[case] = min(beyond[case], near[case, -1])
 
 
 @kernel

@@ -119,15 +119,13 @@ class Reduct:
 
     def _append(self, batch: np.ndarray) -> bool:
         """Scale and store a batch. Return whether old distances have changed."""
-        low, high = batch.min(axis=0), batch.max(axis=0)
+        limits = np.array([batch.min(axis=0), batch.max(axis=0)])
         if not len(self.table):
-            self.table, self.origin, self.span = batch[:0], low, np.zeros_like(low)
-        else:
-            low, high = (
-                np.minimum(low, self.limits[0]),
-                np.maximum(high, self.limits[1]),
-            )
-        self.limits, extent, unit = np.array([low, high]), high - low, self.unit
+            self.table, self.origin, self.limits = batch[:0], limits[0], limits
+            self.span = np.zeros_like(self.origin)
+        both = np.concatenate([limits, self.limits])
+        self.limits = np.array([both.min(axis=0), both.max(axis=0)])
+        extent, unit = np.ptp(both, axis=0), self.unit
         # A column that was constant adds nothing to old distances, on any scale.
         constant = self.span == 0
         rescale = bool((extent > MOST_GROWTH * self.span)[~constant].any())
@@ -159,15 +157,15 @@ class Reduct:
         )
 
     def _grow(self, settings: Settings) -> None:
+        known = self.on_selected if self.selected else None
         greedy = Greedy(
-            self.table, self._labels, self.selected, self._rate, settings.workers
+            self.table, self._labels, self.selected, known, self._rate, settings.workers
         )
         self.on_selected = greedy.nearest
-        free = self.span.any(axis=0)  # a constant feature separates nothing
+        free = self.span.max(axis=0) > 0  # a constant feature separates nothing
         free[self.selected] = False
-        for _ in tqdm(
-            count(), "Selecting", leave=False, disable=not settings.workers.verbose
-        ):
+        hidden = not settings.workers.verbose
+        for _ in tqdm(count(), "Selecting", leave=False, disable=hidden):
             if not self._wants_more(settings) or (self.selected and not free.any()):
                 break
             feature = greedy.best(np.flatnonzero(free)) if free.any() else 0

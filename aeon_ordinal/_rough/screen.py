@@ -16,7 +16,8 @@ ROWS = 8  # enough independent sums to keep the vector units busy
 RELATIVE, ABSOLUTE = 1e-4, 1e-9
 _SUMMING = 2e-7  # and adding them up, by k times this share
 
-inlined = njit(inline="always")
+# LLVM inlines these. Inlined by numba, they would count references in every loop.
+inlined = njit(forceinline=True, error_model="numpy")
 
 
 class Labels(NamedTuple):
@@ -37,7 +38,7 @@ class Points(NamedTuple):
         """Lay out the chosen features, or all, with each one's numbers adjacent."""
         if features is not None:
             table = table.take(np.asarray(features, np.intp), axis=2)
-        exact = np.require(table.swapaxes(1, 2), requirements="CW")
+        exact = np.require(table.swapaxes(1, 2), requirements=["C", "W"])
         exact = exact.reshape(len(table), -1)
         rough = np.zeros((len(exact) + ROWS, exact.shape[1]), np.float32)
         rough[: len(exact)] = exact

@@ -1,7 +1,17 @@
 """Transformers for collections of series."""
 
 from aeon_ordinal.transformations._cd_cover import CDCoverShapeletTransform
+from aeon_ordinal.transformations._fuzzy_rough import FuzzyRoughSelector
+from aeon_ordinal.transformations._fuzzy_rough_channels import FuzzyRoughChannelSelector
 from aeon_ordinal.transformations._sax import SAX
 from aeon_ordinal.transformations._shapelet import Shapelet
+from aeon_ordinal.transformations._trep import TRepTransformer
 
-__all__ = ["SAX", "CDCoverShapeletTransform", "Shapelet"]
+__all__ = [
+    "SAX",
+    "CDCoverShapeletTransform",
+    "FuzzyRoughChannelSelector",
+    "FuzzyRoughSelector",
+    "Shapelet",
+    "TRepTransformer",
+]

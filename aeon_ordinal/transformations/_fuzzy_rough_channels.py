@@ -16,9 +16,9 @@ class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelecto
     """Select the channels that keep each case apart from the classes it is not in.
 
     This is :class:`FuzzyRoughSelector` with whole channels as its features. A channel
-    is described by the level, spread and roughness of each of a few segments. Each of
-    those is scaled to [0, 1], and weighted by how much of its variance the classes
-    explain, so that a channel of noise sets no cases apart.
+    is described by the level and spread of a few segments, its changes over five lags,
+    and its extremes. Each of those is scaled to [0, 1], and weighted by how much of
+    its variance the classes explain, so that a channel of noise sets no cases apart.
 
     Parameters
     ----------
@@ -46,7 +46,10 @@ class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelecto
     """
 
     # aeon demands a 3D array from a channel selector whose tag allows unequal lengths.
-    _tags = {"capability:unequal_length": False, "removes_missing_values": True}
+    _tags: dict[str, Any] = {
+        "capability:unequal_length": False,
+        "removes_missing_values": True,
+    }
     _core = ChannelReduct
 
     def __init__(

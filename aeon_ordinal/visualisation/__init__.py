@@ -2,6 +2,7 @@
 
 from aeon_ordinal.visualisation._confusion import plot_confusion_matrix
 from aeon_ordinal.visualisation._distances import plot_distances
+from aeon_ordinal.visualisation._embedding import plot_embedding
 from aeon_ordinal.visualisation._explanation import plot_explanation
 from aeon_ordinal.visualisation._hierarchy import plot_hierarchy
 from aeon_ordinal.visualisation._rules import export_text
@@ -14,6 +15,7 @@ __all__ = [
     "export_text",
     "plot_confusion_matrix",
     "plot_distances",
+    "plot_embedding",
     "plot_explanation",
     "plot_hierarchy",
     "plot_sax",

@@ -60,7 +60,7 @@ def plot_selection(
     if len(names) != size:
         raise ValueError(f"Give {size} names, one for each {noun}; got {len(names)}.")
     steps = selector.steps_
-    ax = one_panel(ax, (np.clip(3 + 0.15 * len(steps), 6, 9), 3.8))
+    ax = one_panel(ax, (np.clip(3 + 0.15 * len(steps), 6.5, 9), 4.2))
     _draw_course(ax, selector, steps)
     for added, label, marker, colour in [
         (True, "Added", "o", BLUE),
@@ -72,12 +72,16 @@ def plot_selection(
     if len(steps) <= _MOST_NAMED:
         texts = [str(name) for name in names]
         labels = [_shorten(texts[feature]) for feature in steps["feature"]]
-        ax.set_xticks(steps.index + 1, labels, rotation=90, size="small", **PLAIN)
+        angle = 45 if len(steps) <= _MOST_NAMED / 2 else 90
+        slant = {"rotation": angle, "ha": "right", "rotation_mode": "anchor"}
+        slant["va"] = "center"
+        ax.set_xticks(steps.index + 1, labels, size="small", **slant, **PLAIN)
         ax.set_xlabel(f"{noun.capitalize()} added or dropped")
     else:
         ax.set_xlabel("Step")
     ax.set(ylabel="Dependency", ylim=(0, 1.05 * ax.dataLim.ymax or 1))
-    ax.legend(loc="lower right", frameon=False)
+    ax.legend(loc="lower right", framealpha=1, edgecolor=PALE)
+    ax.set_xlim(0, len(steps) + 1)
     kept, seen = len(selector.selected_), selector.n_cases_seen_
     set_title(ax, f"{kept:,} of {size:,} {noun}s, from {seen:,} cases")
     return ax

@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from aeon.datasets import load_classification
 from PIL import Image
+from sklearn.datasets import load_wine
 
 from aeon_ordinal import visualisation as vis
 from aeon_ordinal.classification import (
@@ -15,7 +16,11 @@ from aeon_ordinal.classification import (
     ShapeletTreeClassifier,
 )
 from aeon_ordinal.datasets import make_graded_series
-from aeon_ordinal.transformations import SAX, CDCoverShapeletTransform
+from aeon_ordinal.transformations import (
+    SAX,
+    CDCoverShapeletTransform,
+    FuzzyRoughSelector,
+)
 
 GRADES = ["none", "mild", "moderate", "severe"]
 
@@ -71,7 +76,18 @@ def draw_hierarchy() -> None:
     save("hierarchy")
 
 
+def draw_selection() -> None:
+    X, cultivar = load_wine(return_X_y=True, as_frame=True)
+    y = np.array(["full/barolo", "light/grignolino", "full/barbera"])[cultivar]
+    selector = FuzzyRoughSelector(hierarchy="/", sigma=0.2)
+    for batch in np.array_split(np.random.default_rng(0).permutation(len(X)), 10):
+        selector.partial_fit(X.iloc[batch], y[batch])
+    vis.plot_selection(selector)
+    save("selection")
+
+
 if __name__ == "__main__":
     draw_grades()
     draw_sax()
+    draw_selection()
     draw_hierarchy()

@@ -7,8 +7,15 @@ from sklearn.base import clone, is_classifier
 from aeon_ordinal import all_estimators
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
+from aeon_ordinal.transformations import FuzzyRoughSelector, TRepTransformer
 
-SERIES = all_estimators(include_sklearn=False, return_names=False)
+TABULAR = [FuzzyRoughSelector, OrdinalRidgeClassifier]
+SERIES = [
+    cls
+    for _, cls in all_estimators(["classifier", "transformer"])
+    if cls not in TABULAR
+]
+SELECTORS = [cls for _, cls in all_estimators() if hasattr(cls, "get_support")]
 SUPERVISED = [cls for _, cls in all_estimators() if "order" in cls().get_params()]
 CLASSIFIERS = [cls for cls in SUPERVISED if is_classifier(cls())]
 NOMINAL = [ShapeletTreeClassifier]  # these need to be told that classes are grades
@@ -19,6 +26,8 @@ def each(classes):
 
 
 def make(cls, **params):
+    if cls is TRepTransformer:
+        params = {"n_iterations": 1, "output_dims": 8, "hidden_dims": 4} | params
     if "random_state" in cls().get_params():
         params.setdefault("random_state", 0)
     return clone(cls(**params))
@@ -33,7 +42,7 @@ def graded(cls, y, order):
 
 def form(cls, X):
     """The series as the estimator takes them."""
-    return X.reshape(len(X), -1) if cls is OrdinalRidgeClassifier else X
+    return X.reshape(len(X), -1) if cls in TABULAR else X
 
 
 def fit(cls, X, y, **params):

@@ -7,7 +7,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
-from estimators import NOMINAL, SERIES, SUPERVISED, each, fit, flat, output
+from estimators import NOMINAL, SELECTORS, SERIES, SUPERVISED, each, fit, flat, output
 from numpy.testing import assert_array_equal
 from oracles import bumps, ragged
 
@@ -87,6 +87,8 @@ for cls, params in settings:
         model = fit(cls, train, np.arange(70) % 3, **params)
         for length in (1, 2, 15, 16, 17, 500):
             assert np.isfinite(flat(model, ragged(rng, 2, 2, length, length))).all()
+for shape in (1, 1), (17, 15), (70, 33), (300, 270):
+    fit(FuzzyRoughSelector, rng.normal(size=shape), np.arange(shape[0]) % 3)
 """
     finish(python(code, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path)))
 
@@ -95,7 +97,11 @@ for cls, params in settings:
     "params",
     [
         "CDCoverShapeletTransform, quality='pearson', time_limit_in_minutes=600",
-        *(f"{cls.__name__}" for cls in THREADED if cls is not CDCoverShapeletTransform),
+        *(
+            f"{cls.__name__}"
+            for cls in THREADED
+            if cls not in [CDCoverShapeletTransform, *SELECTORS]
+        ),
     ],
 )
 def test_a_long_fit_shows_progress_and_stops_on_ctrl_c(params):

@@ -3,7 +3,7 @@ import gc
 import numpy as np
 import pandas as pd
 import pytest
-from estimators import CLASSIFIERS, SERIES, each, fit, flat, form, output
+from estimators import CLASSIFIERS, SELECTORS, SERIES, each, fit, flat, form, output
 from numba.core.dispatcher import Dispatcher
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
@@ -39,15 +39,14 @@ def test_the_level_of_flat_series_is_learned():
     assert_array_equal(fit(OrdinalShapeletClassifier, train, Y).predict(test), Y)
 
 
-@each(sorted({*SERIES, *CLASSIFIERS}, key=str))
+@each(sorted({*SERIES, *CLASSIFIERS, *SELECTORS}, key=str))
 @pytest.mark.parametrize(
     ("scale", "shift"), [(1, 1e9), (1e-9, 0), (np.array([[1e8], [1e-7]]), 0)]
 )
 def test_units_do_not_matter(cls, scale, shift):
     moved = fit(cls, X * scale + shift, Y)
-    assert_allclose(
-        flat(moved, NEW * scale + shift), flat(fit(cls, X, Y), NEW), atol=0.01
-    )
+    new = NEW if cls in SELECTORS else NEW * scale + shift  # these pass values on
+    assert_allclose(flat(moved, new), flat(fit(cls, X, Y), NEW), atol=0.01)
 
 
 def compiled():
