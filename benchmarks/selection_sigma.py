@@ -29,7 +29,7 @@ from tables import load_table
 
 from aeon_ordinal.transformations import FuzzyRoughSelector
 
-REACHES = (16, 8, 6, 4)
+REACHES = (16, 8, 6)  # "auto" is a reach of 4
 JUDGES = {
     "3-NN": KNeighborsClassifier(3),
     "SVM": SVC(C=10),

@@ -57,7 +57,7 @@ def batch(name, X, y, hierarchy):
         n_steps = selector.steps_["added"].sum()
         theirs = trial * (X.shape[1] - np.arange(n_steps)).sum()
         row = {"steps": n_steps, "NumPy s": theirs, "ours s": ours}
-        yield {"set": name, "sigma": sigma} | row | {"ratio": theirs / ours}
+        yield {"set": name, "sigma": str(sigma)} | row | {"ratio": theirs / ours}
 
 
 def last_tenth(name, X, y, hierarchy, n_orders=3):
@@ -78,7 +78,7 @@ def last_tenth(name, X, y, hierarchy, n_orders=3):
             varied = np.ptp(X[old], axis=0) > 0
             yield {
                 "set": name,
-                "sigma": sigma,
+                "sigma": str(sigma),
                 "rescaled": (after.scale_ != start.scale_)[varied].any(),
                 "changes": len(after.steps_) - len(start.steps_),
                 "refit s": refit,
@@ -95,7 +95,7 @@ def at_scale(shape, sigma):
     selector, time = timed(FuzzyRoughSelector(sigma=sigma).fit, X, y)
     return {
         "shape": shape,
-        "sigma": sigma,
+        "sigma": str(sigma),
         "features": len(selector.selected_),
         "seconds": time,
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
