@@ -1,4 +1,4 @@
-"""Graded time series: the archives' sets, your own files and generated data."""
+"""Graded time series: your tables and files, the archives' sets and generated data."""
 
 from aeon_ordinal.datasets._generate import SERIES_KINDS, make_graded_series
 from aeon_ordinal.datasets._load import (
@@ -8,11 +8,14 @@ from aeon_ordinal.datasets._load import (
     load_ordinal,
     load_ordinal_splits,
 )
+from aeon_ordinal.datasets._tables import from_long, from_wide
 
 __all__ = [
     "BUNDLED_SETS",
     "ORDINAL_SUITE",
     "SERIES_KINDS",
+    "from_long",
+    "from_wide",
     "join_cases",
     "load_ordinal",
     "load_ordinal_splits",

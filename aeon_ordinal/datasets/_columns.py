@@ -1,0 +1,120 @@
+"""The columns of a table as people save it: found, tidied and checked."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype, is_object_dtype, is_string_dtype
+
+_NO_READING = ["na", "n/a", "#n/a", "nan", "null", "none"]
+
+
+def tidy(frame: pd.DataFrame, keys: list[Hashable]) -> pd.DataFrame:
+    """Trim text, and drop empty rows, unnamed empty columns and saved row numbers."""
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(
+            f"Pass a DataFrame, as pandas.read_csv gives; got {type(frame).__name__}."
+        )
+    levels = [n for n in frame.index.names if n and n in keys and n not in frame]
+    frame = frame.reset_index(levels) if levels else frame.copy(deep=False)
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise ValueError(f"The table has two columns named {twice!r}.")
+    for name, dtype in frame.dtypes.items():
+        if is_object_dtype(dtype) or is_string_dtype(dtype):
+            frame[name] = _trim(frame[name])
+    frame = frame.dropna(how="all")
+    for place, name in enumerate(frame.columns):
+        if str(name).startswith("Unnamed: ") and name not in keys:
+            column = frame[name]
+            if column.isna().all() or (place == 0 and column.dropna().is_unique):
+                frame = frame.drop(columns=name).dropna(how="all")
+    if frame.empty:
+        raise ValueError("The table has no rows with anything in them.")
+    return frame
+
+
+def find(frame: pd.DataFrame, name: Hashable) -> Hashable:
+    """Return the column with this name, whatever its letter case and padding."""
+    if name in frame.columns:
+        return name
+    alike = [column for column in frame.columns if _fold(column) == _fold(name)]
+    if len(alike) == 1:
+        return alike[0]
+    hint = ""
+    if frame.head(20).map(lambda cell: _fold(cell) == _fold(name)).any(axis=None):
+        hint = " The header seems to be further down: give pandas.read_csv skiprows=."
+    elif frame.shape[1] == 1:
+        hint = " Give pandas.read_csv the right sep=, and skiprows= for any title."
+    raise ValueError(
+        f"The table has no single column {name!r}; its columns are "
+        f"{frame.columns[:12].tolist()}.{hint}"
+    )
+
+
+def readings(column: pd.Series) -> np.ndarray:
+    """Return a column as floats, with NaN where there is no reading."""
+    numbers = column
+    if not is_numeric_dtype(column):
+        text = column.astype("string")
+        column = text.mask(text.str.lower().isin(_NO_READING))
+        numbers = pd.to_numeric(column, errors="coerce")
+    values = numbers.to_numpy(float, na_value=np.nan)
+    if (bad := ~np.isfinite(values) & column.notna().to_numpy()).any():
+        raise ValueError(
+            f"{cell(column, bad)} is not a finite number. Correct it, or leave the "
+            "column out if it holds no readings. For 1,5 give pandas.read_csv "
+            "decimal=',' or thousands=','."
+        )
+    return values
+
+
+def names(column: pd.Series) -> pd.Series:
+    """Return ids or labels, refusing two spellings of one."""
+    distinct = pd.Series(column.dropna().unique().tolist(), dtype=object)
+    if column.dtype.kind == "f":
+        if (abs(column) > 2**53).any():
+            raise ValueError(
+                f"{cell(column, abs(column) > 2**53)} has lost digits as a float. Read "
+                "the column with dtype=str."
+            )
+        # pandas reads whole numbers as floats if any row is empty.
+        return column if (distinct % 1).any() else column.astype("Int64")
+    folded = distinct.map(_fold)
+    if (clash := folded.duplicated()).any():
+        spellings = distinct[folded == folded[clash].iloc[0]].tolist()
+        raise ValueError(
+            f"The column {column.name!r} has both {spellings[0]!r} and "
+            f"{spellings[1]!r}. If they are the same, spell them alike, as "
+            ".str.strip().str.lower() does; if not, rename one."
+        )
+    return column
+
+
+def require_filled(column: pd.Series) -> pd.Series:
+    if (empty := column.isna().to_numpy()).any():
+        raise ValueError(
+            f"The column {column.name!r} is empty in row "
+            f"{column.index[empty].tolist()[0]!r}. Fill it in, or drop the row."
+        )
+    return column
+
+
+def cell(column: pd.Series, where: Any) -> str:
+    """Name the first cell at which ``where`` is true."""
+    row, value = next(iter(column[np.asarray(where)].astype(object).items()))
+    return f"{value!r} in the column {column.name!r} (row {row!r})"
+
+
+def _trim(column: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(column)
+    cells = [
+        (c.strip() or None) if isinstance(c, str) else c for c in distinct.tolist()
+    ]
+    values = np.fromiter([*cells, None], object)[codes]
+    return pd.Series(values, column.index, object)
+
+
+def _fold(name: Any) -> str:
+    return str(name).strip().casefold()

@@ -1,0 +1,256 @@
+"""Collections of series from long and wide tables."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aeon_ordinal._packed import Packed
+from aeon_ordinal.datasets._columns import find, names, readings, require_filled, tidy
+from aeon_ordinal.datasets._times import count_steps, read_times, too_sparse
+
+_NUMBERED = r"^(.*?)(\d+(?:\.\d+)?)(\D*)$"
+
+
+def from_long(
+    frame: pd.DataFrame,
+    case: Hashable | list[Hashable],
+    time: Hashable,
+    label: Hashable | None = None,
+    channels: Sequence[Hashable] | None = None,
+    *,
+    step: Any = None,
+    return_ids: bool = False,
+) -> Any:
+    """Make a collection from a table with a row for each case and time.
+
+    Cases come in the order in which they first appear. Each starts at its own first
+    time, and a skipped reading becomes NaN.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Its rows may be in any order.
+    case : column name, or a list of them
+        What identifies a case.
+    time : column name
+        Numbers, dates or durations, also as text.
+    label : column name, optional
+        The grade or class, on all of a case's rows or on one.
+    channels : list of column names, optional
+        The readings. By default all other columns, in the table's order.
+    step : number, duration or "ignore", optional
+        The time between readings, by default the usual one in the table. With
+        ``"ignore"``, a case's rows count as evenly spaced.
+    return_ids : bool, default=False
+        Whether to return the cases' ids too.
+
+    Returns
+    -------
+    X : ndarray of shape (n_cases, n_channels, n_timepoints), or list of 2D arrays
+        A list if the lengths differ.
+    y : ndarray, or a Series for an ordered Categorical
+        Only if ``label`` is given.
+    ids : pandas Index
+        Only with ``return_ids``.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"id": list("aaabb"), "t": [0, 1, 2, 2, 0]})
+    >>> frame["grade"], frame["value"] = [1, 1, 1, 3, 3], [5, 6, 7, 9, 8]
+    >>> X, y = from_long(frame, case="id", time="t", label="grade")
+    >>> X[1], y
+    (array([[ 8., nan,  9.]]), array([1, 3]))
+    """
+    frame = tidy(frame, [*_listed(case), time, label])
+    codes, ids = _cases(frame, case)
+    labels = _labels(frame, label, codes, ids)
+    if channels is None:
+        channels = _remaining(frame, [*_listed(case), time, label])
+    values = np.array([readings(frame[find(frame, c)]) for c in _listed(channels)])
+    if not len(values):
+        raise ValueError("The table has no column left to be a channel.")
+    places, lengths = _place(frame[find(frame, time)], codes, ids, step)
+    grid = Packed.of(
+        flat := np.full(lengths.sum() * len(values), np.nan), lengths, len(values)
+    )
+    flat[grid.starts(codes, np.arange(len(values))[:, None]) + places] = values
+    return _result(grid.unpack(), labels, ids if return_ids else None)
+
+
+def from_wide(
+    frame: pd.DataFrame,
+    case: Hashable | list[Hashable] | None = None,
+    label: Hashable | None = None,
+    columns: Sequence | None = None,
+    *,
+    step: Any = None,
+    return_ids: bool = False,
+) -> Any:
+    """Make a collection from a table with a row for each case.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The other columns' names give their times: numbers, dates, or a number after
+        a channel's name, as in ``t0, t1`` or ``x_0, y_0, x_1, y_1``.
+    case : column name or a list of them, optional
+        What identifies a case; by default the frame's index.
+    label : column name, optional
+        The grade or class.
+    columns : list of column names, or a list of such lists, optional
+        The readings in time order, or those of each channel, whatever their names.
+    step, return_ids
+        As in :func:`from_long`.
+
+    Returns
+    -------
+    X, y, ids
+        As from :func:`from_long`. An empty cell becomes NaN.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"t10": [3], "t8": [1], "t9": [2], "grade": ["mild"]})
+    >>> X, y = from_wide(frame, label="grade")
+    >>> X.tolist(), y.tolist()
+    ([[[1.0, 2.0, 3.0]]], ['mild'])
+    """
+    keys = [*_listed(case), label]
+    frame = tidy(frame, keys)
+    codes, ids = np.arange(len(frame)), frame.index
+    if case is not None:
+        codes, ids = _cases(frame, case)
+    if len(ids) < len(frame):
+        raise ValueError(
+            f"The case {_id(ids, np.bincount(codes).argmax())} has two rows. For a "
+            "table with a row for each time, use from_long."
+        )
+    labels = _labels(frame, label, codes, ids)
+    if columns is None:
+        layout = _layout(_remaining(frame, keys), step)
+    else:
+        table = np.array(columns, object, ndmin=2)
+        if not table.size or any(isinstance(name, list) for name in table.flat):
+            raise ValueError("columns must list as many names for each channel.")
+        layout = {find(frame, name): place for place, name in np.ndenumerate(table)}
+    X = np.full((len(frame), *np.max(list(layout.values()), axis=0) + 1), np.nan)
+    for name, (channel, place) in layout.items():
+        X[:, channel, place] = readings(frame[name])
+    return _result(X, labels, ids if return_ids else None)
+
+
+def _cases(frame: pd.DataFrame, case: Any) -> tuple[np.ndarray, pd.Index]:
+    keys = [names(require_filled(frame[find(frame, key)])) for key in _listed(case)]
+    index = pd.MultiIndex.from_arrays(keys) if len(keys) > 1 else pd.Index(keys[0])
+    codes, ids = index.factorize()
+    return codes, pd.Index(ids.tolist()).set_names(index.names)
+
+
+def _labels(
+    frame: pd.DataFrame, label: Hashable | None, codes: np.ndarray, ids: pd.Index
+) -> np.ndarray | pd.Series | None:
+    if label is None:
+        return None
+    column = names(frame[find(frame, label)])
+    by_case = column.groupby(codes)
+    if (several := by_case.nunique() > 1).any():
+        raise ValueError(
+            f"The case {_id(ids, several.argmax())} has the labels "
+            f"{column[codes == several.argmax()].dropna().unique().tolist()} in the "
+            f"column {column.name!r}. Give each case one."
+        )
+    if (lacking := (by_case.count() != 1) & (by_case.count() < by_case.size())).any():
+        raise ValueError(
+            f"The case {_id(ids, lacking.argmax())} has missing labels in the column "
+            f"{column.name!r}. pandas reads the words 'None' and 'NA' as missing "
+            "unless it is given keep_default_na=False."
+        )
+    labels = by_case.first().reset_index(drop=True)
+    if getattr(labels.dtype, "ordered", False):
+        return labels
+    return np.array(labels.tolist())
+
+
+def _place(
+    column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's place in its case's series, and the length of each series."""
+    times = read_times(require_filled(column))
+    rows = np.lexsort((times, codes))
+    follows = np.flatnonzero(np.diff(codes[rows]) == 0) + 1
+    gaps = times[rows[follows]] - times[rows[follows - 1]]
+
+    def refuse(where: np.ndarray, fault: str) -> None:
+        if where.any():
+            later = follows[where.argmax()]
+            first, second = column.iloc[rows[later - 1 : later + 1]].tolist()
+            raise ValueError(
+                f"In the column {column.name!r}, {_id(ids, codes[rows[later]])} has "
+                f"the times {first} and {second}, {fault}"
+            )
+
+    refuse(~gaps.astype(bool), "which are the same. Keep one reading for each time.")
+    steps = np.zeros(len(rows))
+    steps[follows] = count_steps(gaps, step)
+    cure = "Give step=, or step='ignore' to count the readings as evenly spaced."
+    refuse(steps[follows] == 0, f"less than half a step apart. {cure}")
+    counts, lengths = np.bincount(codes), np.bincount(codes[rows], steps) + 1
+    in_sparse = steps[follows] * too_sparse(lengths, counts)[codes[rows[follows]]]
+    refuse(in_sparse, f"so far apart that most of the series would be gaps. {cure}")
+    places, reached = np.empty(len(rows), np.int64), steps.astype(np.int64).cumsum()
+    places[rows] = reached - reached[counts.cumsum() - counts].repeat(counts)
+    return places, lengths.astype(np.int64)
+
+
+def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
+    """Read the channel and the place in time of each column from its name."""
+    headers = pd.Series(columns, name="names", dtype=object).astype(str).str.strip()
+    parts = headers.str.lower().str.extract(_NUMBERED)
+    cure = (
+        "Drop it, give it as case= or label=, or list the readings in time order in "
+        "columns=."
+    )
+    if headers.empty:
+        raise ValueError("The table has no column left to hold readings.")
+    if parts[1].isna().any():
+        odd = headers[parts[1].isna()].iloc[0]
+        raise ValueError(f"The name of the column {odd!r} gives no time. {cure}")
+    channels, times = parts[0] + parts[2], parts[1]
+    if headers.str.match(r"-?[\d.]+$|\d+\W\w+\W\d|\d+[-:]\d|\w{3,9} \d+,? \d{4}").all():
+        channels, times = channels.str[:0], headers  # plain numbers, or dates
+    elif parts[0].str.endswith("-").any() and not all(
+        own.astype(float).is_monotonic_increasing for _, own in times.groupby(channels)
+    ):
+        raise ValueError(
+            f"In the names {headers[:6].tolist()}, '-' could be a minus sign. List the "
+            "readings in time order in columns=."
+        )
+    codes, ids = pd.factorize(channels)
+    sets = times.groupby(codes).agg(frozenset)
+    if sets.nunique() > 1:
+        odd = headers[codes == sets.map(len).argmin()].iloc[0]
+        raise ValueError(
+            f"The column {odd!r} seems to be of a channel that lacks some of the "
+            f"others' times. {cure}"
+        )
+    places = _place(times.rename("names"), codes, ids, step)[0]
+    return dict(zip(columns, zip(codes, places, strict=True), strict=True))
+
+
+def _remaining(frame: pd.DataFrame, keys: list) -> list:
+    taken = {find(frame, key) for key in keys if key is not None}
+    return [name for name in frame.columns if name not in taken]
+
+
+def _listed(columns: Any) -> list:
+    return list(columns) if pd.api.types.is_list_like(columns) else [columns]
+
+
+def _id(ids: pd.Index, case: Any) -> str:
+    return repr(ids.tolist()[case])
+
+
+def _result(X: Any, *others: Any) -> Any:
+    given = [other for other in others if other is not None]
+    return (X, *given) if given else X
