@@ -35,7 +35,7 @@ def training(length, options):
     count = max(4, options.steps // length)
 
     def time(train, precision="float32"):
-        shape = length, 128, "sine", TASKS, True, 9, precision, torch.device("cpu")
+        shape = length, 128, "sine", TASKS, False, 9, precision, torch.device("cpu")
         trainer = Trainer(cases, *shape, np.random.default_rng(0))
         start = perf_counter()
         train(trainer)

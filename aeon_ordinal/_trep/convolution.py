@@ -46,10 +46,15 @@ def _pieces(rows: Tensor, shifts: list[Shift]) -> list[Shift]:
     """Add the centre tap, and cut each tap's rows into pieces of few sizes."""
     size = _PIECE if rows.is_cpu else len(rows)
     everything = slice(0, len(rows))
+
+    def cut(whole: slice) -> list[slice]:
+        starts = range(whole.start, whole.stop, size)
+        return [slice(start, min(start + size, whole.stop)) for start in starts]
+
     return [
-        (tap, *(slice(s.start + k, min(s.start + k + size, s.stop)) for s in ends))
-        for tap, *ends in [(CENTRE, everything, everything), *shifts]
-        for k in range(0, ends[0].stop - ends[0].start, size)
+        (tap, *piece)
+        for tap, source, target in [(CENTRE, everything, everything), *shifts]
+        for piece in zip(cut(source), cut(target), strict=True)
     ]
 
 

@@ -37,6 +37,7 @@ def new_encoder(
     embedding: str | None,
     period: int,
     rng: np.random.Generator,
+    hidden_dims: int | None = None,
 ) -> dict[str, np.ndarray]:
     """Draw the weights for training on at most ``period`` steps at a time."""
     weights = new_layer("input", n_channels, PROJECTION_DIMS, rng)
@@ -50,7 +51,8 @@ def new_encoder(
             weights[key] = rng.standard_normal(weights[key].shape, np.float32)
     extra = TIME_DIMS if embedding else 0
     n_in = PROJECTION_DIMS + extra
-    for i, n_out in enumerate([*(dims + extra for dims in _HIDDEN_DIMS), output_dims]):
+    widths = [(hidden_dims or dims) + extra for dims in _HIDDEN_DIMS]
+    for i, n_out in enumerate([*widths, output_dims]):
         if n_in != n_out or i == N_BLOCKS - 1:
             weights |= new_layer(f"{i}.skip", n_in, n_out, rng)
         weights |= new_layer(f"{i}.first", n_in, n_out, rng, 3)

@@ -36,13 +36,16 @@ class Trainer:
     precision: str
     device: torch.device
     rng: np.random.Generator
+    hidden_dims: int | None = None
 
     def __post_init__(self) -> None:
         self.lengths = np.array([len(case) for case in self.series])
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.values = self._tensor(np.concatenate(self.series))
         shape = self.values.shape[1], self.output_dims, self.embedding, self.period
-        self.weights = self._leaves(new_encoder(*shape, self.rng), True)
+        self.weights = self._leaves(
+            new_encoder(*shape, self.rng, self.hidden_dims), True
+        )
         heads = self._leaves(
             new_heads(self.output_dims, self.rng), not self.frozen_heads
         )

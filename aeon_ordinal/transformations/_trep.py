@@ -51,8 +51,9 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         The seed.
     verbose : bool, default=False
         Whether to show progress.
-    heads : {"frozen", "trained"}, default="frozen"
-        Whether the small networks behind the last two tasks keep their first weights.
+    heads : {"trained", "frozen"}, default="trained"
+        Whether the small networks behind the last two tasks learn, or keep their first
+        weights as in the authors' code.
     precision : {"float32", "bfloat16"}, default="float32"
         The encoder's arithmetic in training. bfloat16 is faster where the processor
         has it, and far slower elsewhere.
@@ -60,6 +61,9 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         The most steps in a training crop.
     max_shift : int, default=9
         The most steps that the prediction task looks ahead or back.
+    hidden_dims : int, optional
+        One width for the ten inner blocks, in place of the paper's 64 to 256. The time
+        embedding adds 64. A narrower network is faster and smaller.
 
     Attributes
     ----------
@@ -100,10 +104,11 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         device: str = "auto",
         random_state: Any = None,
         verbose: bool = False,
-        heads: str = "frozen",
+        heads: str = "trained",
         precision: str = "float32",
         max_length: int = 800,
         max_shift: int = 9,
+        hidden_dims: int | None = None,
     ) -> None:
         self.output_dims = output_dims
         self.n_iterations = n_iterations
@@ -118,6 +123,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         self.precision = precision
         self.max_length = max_length
         self.max_shift = max_shift
+        self.hidden_dims = hidden_dims
         super().__init__()
 
     def get_tags(self) -> dict[str, Any]:
@@ -172,6 +178,8 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         n_iterations = 200 if points.size <= 100_000 else 600
         if self.n_iterations is not None:
             n_iterations = check_count(self.n_iterations, "n_iterations", 0)
+        if self.hidden_dims is not None:
+            check_count(self.hidden_dims, "hidden_dims")
         trainer = Trainer(
             series=[self._standardise(case) for case in X],
             period=self.period_,
@@ -183,6 +191,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             precision=self.precision,
             device=device,
             rng=np.random.default_rng(draw_seed(self.random_state)),
+            hidden_dims=self.hidden_dims,
         )
         self._weights, self.history_ = trainer.train(
             n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
@@ -190,12 +199,12 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
 
     def _transform(self, X: Collection, y: Any = None) -> Collection:
         check_choice(self.pooling, "pooling", POOLINGS)
-        pooled = {}
+        pooled: dict[int, np.ndarray] = {}
         for cases, z in self._encoder().each([self._standardise(case) for case in X]):
             pooled.update(
                 zip(cases, POOLINGS[self.pooling](z, self._longest), strict=True)
             )
-        out = [np.asarray(pooled.pop(case), float, "C") for case in range(len(X))]
+        out = [pooled.pop(case).astype(float, "C") for case in range(len(X))]
         return np.array(out) if len({case.shape for case in out}) == 1 else out
 
     def _standardise(self, case: np.ndarray) -> np.ndarray:
@@ -242,5 +251,5 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
-        small = {"output_dims": 4, "n_iterations": 1}
+        small = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
         return [small, small | {"pooling": "steps", "time_embedding": None}]

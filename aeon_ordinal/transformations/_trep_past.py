@@ -6,16 +6,17 @@ import numpy as np
 from sklearn.base import clone
 
 from aeon_ordinal._checks import check_count
+from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal.transformations._trep import TRepTransformer
 
 _LEAST_POINTS = 8
 
 
-class EncodesThePast:
+class EncodesThePast(CarriesFormat):
     """Trains an encoder on one series, then encodes each step from those before it."""
 
-    _tags = {"capability:missing_values": True}
+    _tags: dict[str, Any] = {"capability:missing_values": True}
     context: int
     differences: int
     encoder: TRepTransformer | None
@@ -54,4 +55,4 @@ class EncodesThePast:
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict:
-        return {"encoder": TRepTransformer(4, 1), "random_state": 0}
+        return {"encoder": TRepTransformer(4, 1, hidden_dims=4), "random_state": 0}

@@ -20,6 +20,7 @@ from aeon_ordinal.transformations import (
     SAX,
     CDCoverShapeletTransform,
     FuzzyRoughSelector,
+    TRepTransformer,
 )
 
 GRADES = ["none", "mild", "moderate", "severe"]
@@ -86,8 +87,17 @@ def draw_selection() -> None:
     save("selection")
 
 
+def draw_embedding() -> None:
+    encoder = TRepTransformer(random_state=0)
+    encoder.fit(load_classification("BasicMotions", "train")[0])
+    X, y = load_classification("BasicMotions", "test")
+    vis.plot_embedding(encoder.transform(X), y)
+    save("embedding")
+
+
 if __name__ == "__main__":
     draw_grades()
     draw_sax()
     draw_selection()
     draw_hierarchy()
+    draw_embedding()
