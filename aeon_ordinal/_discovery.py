@@ -4,7 +4,13 @@ from importlib import import_module
 from inspect import getmembers, isclass
 from typing import Any
 
-_MODULES = ("classification", "tabular", "transformations")
+_MODULES = (
+    "anomaly_detection",
+    "classification",
+    "forecasting",
+    "tabular",
+    "transformations",
+)
 
 
 def all_estimators(

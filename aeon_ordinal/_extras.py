@@ -1,5 +1,6 @@
 """Imports of optional packages."""
 
+import os
 from importlib import import_module
 from types import ModuleType
 
@@ -15,3 +16,12 @@ def import_extra(module: str, extra: str | None = None) -> ModuleType:
             f'pip install "aeon-ordinal[{extra}]"',
             name=error.name,
         ) from error
+
+
+def import_mlflow() -> ModuleType:
+    """Import MLflow with its telemetry and chatter off, unless the user chose."""
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    import_extra("psutil", "mlflow")
+    return import_extra("mlflow")

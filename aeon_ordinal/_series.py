@@ -9,6 +9,7 @@ from pandas.api.types import is_numeric_dtype
 
 from aeon_ordinal._frames import check_columns, split_frame
 from aeon_ordinal._packed import Packed
+from aeon_ordinal._saving import CarriesFormat
 
 _LAYOUT = (
     "Pass an array of shape (n_cases, n_channels, n_timepoints), or a list with an "
@@ -20,7 +21,7 @@ _LARGEST = 1e100  # sums of squares stay finite
 Collection = np.ndarray | list[np.ndarray]
 
 
-class CleansSeries:
+class CleansSeries(CarriesFormat):
     """Hands an aeon estimator's ``_fit``, ``_predict`` and so on finite float64 series.
 
     It replaces aeon's own preparation, which reorders the cases of a MultiIndex

@@ -11,13 +11,14 @@ import pandas as pd
 from sklearn.utils import check_scalar
 from tqdm.auto import tqdm
 
+from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome, plan_cells
 from aeon_ordinal.benchmarking._data import resolve_datasets
 from aeon_ordinal.benchmarking._estimators import CONTRACT_SECONDS, resolve_estimators
 from aeon_ordinal.benchmarking._execute import run_locally, run_on_dask
 from aeon_ordinal.benchmarking._report import write_report
 from aeon_ordinal.benchmarking._scores import resolve_metrics, score
-from aeon_ordinal.benchmarking._store import Store, import_mlflow
+from aeon_ordinal.benchmarking._store import Store
 from aeon_ordinal.benchmarking._version import code_versions, settings_hash
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from aeon_ordinal import __version__
-from aeon_ordinal._extras import import_extra
+from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome
 
 _SQLITE = "sqlite:///"
@@ -20,15 +20,6 @@ _PARENT = "mlflow.parentRunId"
 _PREDICTIONS = "predictions.csv"
 _RUN_STATUS = {"finished": "FINISHED", "failed": "FAILED", "timeout": "KILLED"}
 _MAX_TEXT = 5000
-
-
-def import_mlflow() -> Any:
-    """Import MLflow with its telemetry and chatter off, unless the user chose."""
-    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-    import_extra("psutil", "mlflow")
-    return import_extra("mlflow")
 
 
 class Store:

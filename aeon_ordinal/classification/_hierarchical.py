@@ -281,7 +281,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         from sklearn.svm import SVC
 
         parts = {"estimator": SVC(), "selector": VarianceThreshold()}
-        return [{}, parts | {"hierarchy": {"all": None, 0: "all", 1: "all"}}]
+        return [{}, parts | {"hierarchy": {"low": None, 0: "low", 1: "low", 2: None}}]
 
 
 def _branch_proba(fork: forks.Fork, table: np.ndarray) -> np.ndarray:

@@ -171,7 +171,11 @@ def _fitted_scale(estimator: Any, y: ArrayLike) -> OrdinalScale:
     while not hasattr(inner, "order_"):
         steps = getattr(inner, "steps_", getattr(inner, "steps", None))
         steps = steps or getattr(inner, "ensemble_", None)
-        inner = steps[-1][1] if steps else getattr(inner, "best_estimator_", None)
+        inner = (
+            steps[-1][1]
+            if steps
+            else getattr(inner, "best_estimator_", getattr(inner, "classifier_", None))
+        )
         if inner is None:
             return common_scale(y, estimator.classes_)
     try:

@@ -11,10 +11,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from aeon_ordinal._checks import case_weights, check_grades, dense_ranks, share_right
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._learners.ridge import above, fit_ridge
+from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels import OrdinalScale
 
 
-class OrdinalRidgeClassifier(ClassifierMixin, BaseEstimator):
+class OrdinalRidgeClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
     """Ridge regression on the targets "above grade k", with calibrated probabilities.
 
     Features are standardised. The penalty is chosen by leave-one-out error, and the

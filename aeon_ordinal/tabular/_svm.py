@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from aeon_ordinal._checks import check_choice, check_grades, deal_folds
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal._saving import CarriesFormat
 
 _CONSTRAINTS = {"svorex": "explicit", "svorim": "implicit"}
 _GRID = (1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3)
@@ -50,7 +51,7 @@ def make_svm(
     return TunedSVM(kind, order, grid, n_jobs)
 
 
-class TunedSVM(ClassifierMixin, BaseEstimator):
+class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
     """What :func:`make_svm` returns. ``svm_`` is the best model, fitted on ranks."""
 
     def __init__(

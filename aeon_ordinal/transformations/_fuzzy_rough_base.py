@@ -12,16 +12,17 @@ from sklearn.utils import check_scalar
 from aeon_ordinal._checks import check_choice, check_count, workers_of
 from aeon_ordinal._rough.reduct import STEP_FIELDS, Reduct, Settings
 from aeon_ordinal._rough.screen import Labels
+from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._scale import _factorise
 
 _MOST_NODES = 20_000  # which classes are negatives of which takes a byte for each pair
 
 
-class BaseFuzzyRough(BaseCollectionTransformer):
+class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
     """Keeps a reduct of whatever ``_describe`` calls the features."""
 
-    _tags = {"capability:multithreading": True, "requires_y": True}
+    _tags: dict[str, Any] = {"capability:multithreading": True, "requires_y": True}
     _core = Reduct
 
     strategy: str
@@ -30,6 +31,7 @@ class BaseFuzzyRough(BaseCollectionTransformer):
     epsilon: float
     max_features: int | None
     is_fitted: bool
+    _state: dict[str, Any]
 
     def partial_fit(self, X: Any, y: Any, prune: bool = True) -> Self:
         """Take in more cases, and select more if the selection no longer suffices.

@@ -143,3 +143,7 @@ class SAX(CleansSeries, BaseCollectionTransformer):
                 )
             widths[-1] -= widths.sum() - length
         return widths
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+        return [{}, {"window": 3, "breakpoints": "quantile"}]

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from aeon_ordinal.benchmarking._store import import_mlflow
+from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.datasets import make_graded_series
 
 

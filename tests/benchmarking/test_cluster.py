@@ -2,16 +2,13 @@
 
 import os
 import signal
-import socket
-import subprocess
-import sys
 import threading
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 from distributed import LocalCluster
+from servers import free_port, serving
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -21,25 +18,11 @@ from aeon_ordinal.benchmarking import run_benchmark
 
 @pytest.fixture
 def server(store, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "mlflow", "server", "--workers", "1"]
-    command += ["--host", "127.0.0.1", "--port", str(port)]
-    command += ["--backend-store-uri", f"sqlite:///{store}"]
-    env = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    with subprocess.Popen(
-        command, cwd=tmp_path, env=env, start_new_session=True
-    ) as process:
-        try:
-            while True:
-                assert process.poll() is None, "the server did not start"
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            os.killpg(process.pid, signal.SIGKILL)
+    port = free_port()
+    command = ["mlflow", "server", "--workers", "1", "--host", "127.0.0.1"]
+    command += ["--port", port, "--backend-store-uri", f"sqlite:///{store}"]
+    with serving(command, port, tmp_path):
+        yield f"http://127.0.0.1:{port}"
 
 
 def test_a_server_records_and_resumes(data, server, children, tmp_path):

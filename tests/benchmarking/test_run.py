@@ -18,8 +18,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_info
 
+from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.benchmarking import log_table, run_benchmark, summarise
-from aeon_ordinal.benchmarking._store import import_mlflow
 from aeon_ordinal.metrics import OrdinalScorer, get_scorer_names
 
 AWKWARD = "../it's 100% $\\bad{$"

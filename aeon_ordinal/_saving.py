@@ -1,0 +1,23 @@
+"""The format version that every saved estimator carries."""
+
+from typing import Any
+
+# Raise this whenever an estimator's fitted state changes, and migrate in __setstate__.
+FORMAT_VERSION = 1
+
+
+class CarriesFormat:
+    """Stamps saved state with its format, and refuses state from a later release."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if (version := state.pop("_format_version")) > FORMAT_VERSION:
+            raise ValueError(
+                f"This {type(self).__name__} was saved in format {version}, by a newer "
+                f"release of aeon-ordinal. This release reads formats up to "
+                f"{FORMAT_VERSION}: upgrade it to load the model."
+            )
+        vars(self).update(state)

@@ -1,0 +1,83 @@
+"""Fitted models in MLflow, ready to serve."""
+
+from importlib.metadata import requires, version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from aeon.base import BaseSeriesEstimator
+from packaging.requirements import Requirement
+from sklearn.utils.validation import check_is_fitted
+
+from aeon_ordinal._extras import import_extra, import_mlflow
+
+__all__ = ["log_model"]
+
+# What a type's name must contain for a model that holds it to need an extra.
+_EXTRAS = {"torch": ("TRep", "QUANT", "torch."), "skordinal": ("skordinal.",)}
+
+
+def log_model(model: Any, name: str = "model", **options: Any) -> Any:
+    """Log a fitted model in MLflow's safe format, skops. It needs the ``mlflow`` extra.
+
+    The signature admits any number of cases and any length of series. A copy of this
+    package goes with the model, and the versions of its dependencies are pinned.
+
+    Parameters
+    ----------
+    model : estimator
+        One of this package's, or a pipeline or search that holds one.
+    name : str, default="model"
+        The name under which to log it.
+    **options
+        For ``mlflow.sklearn.log_model``, such as ``registered_model_name``, or
+        ``pyfunc_predict_fn="predict_proba"`` to serve probabilities.
+
+    Returns
+    -------
+    mlflow.models.model.ModelInfo
+        Its ``model_uri`` is what ``mlflow models serve -m`` takes.
+    """
+    mlflow, skops = import_mlflow(), import_extra("skops.io", "mlflow")
+    check_is_fitted(model)
+    types = skops.get_untrusted_types(data=skops.dumps(model))
+    defaults = {
+        "skops_trusted_types": types,
+        "serialization_format": "skops",
+        "code_paths": [str(Path(__file__).parent)],
+        "pip_requirements": _requirements(types),
+    }
+    if "signature" not in options:
+        defaults["signature"] = mlflow.models.ModelSignature(_inputs(model))
+    return mlflow.sklearn.log_model(model, name=name, **defaults | options)
+
+
+def _inputs(model: Any) -> Any:
+    """The schema of what the model's first step takes."""
+    types = import_mlflow().types
+    if hasattr(model, "best_estimator_"):
+        return _inputs(model.best_estimator_)
+    if hasattr(model, "steps"):  # aeon's pipelines fit copies of their steps
+        return _inputs(getattr(model, "steps_", model.steps)[0][1])
+    if hasattr(model, "feature_names_in_"):
+        return types.Schema(
+            [types.ColSpec("double", n) for n in model.feature_names_in_]
+        )
+    if hasattr(model, "n_features_in_"):
+        shape: tuple[int, ...] = -1, model.n_features_in_
+    else:
+        # aeon's transformers that learn nothing do not note the channels.
+        n_channels = getattr(model, "metadata_", {}).get("n_channels", -1)
+        shape = -1, n_channels, -1
+        if isinstance(model, BaseSeriesEstimator):
+            shape = (-1,) if n_channels == 1 else shape[1:]
+    return types.Schema([types.TensorSpec(np.dtype(float), shape)])
+
+
+def _requirements(types: list[str]) -> list[str]:
+    declared = map(Requirement, requires("aeon-ordinal") or [])
+    packages = [need.name for need in declared if not need.marker] + ["skops"]
+    for package, marks in _EXTRAS.items():
+        if any(mark in name for mark in marks for name in types):
+            packages.append(package)
+    return [f"{name}=={version(name).partition('+')[0]}" for name in packages]

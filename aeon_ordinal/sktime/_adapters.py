@@ -1,0 +1,178 @@
+"""One adapter for classifiers and one for transformers."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone, is_classifier
+from sktime.classification.base import BaseClassifier
+from sktime.datatypes import convert_to
+from sktime.transformations.base import BaseTransformer
+
+from aeon_ordinal._saving import CarriesFormat
+
+_PANELS = ["df-list", "numpy3D", "pd-multiindex"]
+_LABELS = ["pd_Series_Table", "numpy1D"]  # a Series keeps a Categorical's order
+_SHARED_TAGS = (
+    "capability:contractable",
+    "capability:missing_values",
+    "capability:multithreading",
+    "capability:multivariate",
+    "capability:unequal_length",
+    "requires_y",
+)
+_TAKE_SERIES = ("distances", "explain", "predict_node_proba", "words")
+_TAKE_NO_SERIES = ("get_support", "mindist", "rank_shapelets", "reconstruct")
+_DOCSTRING = """{summary}
+
+For the parameters and attributes, see the aeon estimator of the same name.
+
+Examples
+--------
+>>> from aeon_ordinal.datasets import make_graded_series
+>>> from aeon_ordinal.sktime import {name}
+>>> model = {name}.create_test_instance().fit(*make_graded_series(12, 20))
+"""
+
+
+class _Adapter(CarriesFormat):
+    """Fits the aeon estimator ``_source``, and keeps it as ``aeon_``."""
+
+    _source: Any
+    get_params: Callable[..., dict]
+    check_is_fitted: Callable[[], None]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.endswith("_") and not name.startswith("_") and "aeon_" in vars(self):
+            return getattr(self.aeon_, name)
+        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}.")
+
+    def _to_aeon(self) -> Any:
+        params = self.get_params(deep=False)
+        return self._source(**{name: _unwrap(value) for name, value in params.items()})
+
+    def _fit(self, X: Any, y: Any = None) -> Any:
+        self.aeon_ = clone(self._to_aeon()).fit(_cases(X), y)
+        return self
+
+    @classmethod
+    def get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+        return cls._source._get_test_params()
+
+
+class _Classifier(_Adapter, BaseClassifier):
+    _tags = {
+        "X_inner_mtype": _PANELS,
+        "y_inner_mtype": _LABELS,
+        "capability:categorical_in_X": False,
+        "capability:predict_proba": True,
+    }
+
+    def _predict(self, X: Any) -> np.ndarray:
+        return self.aeon_.predict(_cases(X))
+
+    def _predict_proba(self, X: Any) -> np.ndarray:
+        return self.aeon_.predict_proba(_cases(X))
+
+
+class _Transformer(_Adapter, BaseTransformer):
+    _tags = {
+        "X_inner_mtype": _PANELS,
+        "capability:categorical_in_X": False,
+        "fit_is_empty": False,
+        "scitype:instancewise": False,
+    }
+
+    def __dynamic_tags__(self) -> None:
+        source = self._to_aeon()
+        is_table = source.get_tag("output_data_type") == "Tabular"
+        tags: dict[str, Any] = {
+            "scitype:transform-output": "Primitives" if is_table else "Series",
+            "y_inner_mtype": _LABELS if source.get_tag("requires_y") else "None",
+        }
+        self.set_tags(**tags)
+
+    def _check_X_y(self, X: Any = None, *args: Any, **kwargs: Any) -> Any:
+        takes_tables = self._source.get_class_tag("X_inner_type") == "numpy2D"
+        if takes_tables and isinstance(X, pd.DataFrame) and not _is_panel_frame(X):
+            is_numeric = all(map(pd.api.types.is_numeric_dtype, X.dtypes))
+            # sktime would take an earlier step's table for one series.
+            X = X.to_numpy(float)[:, None] if is_numeric else X
+        return super()._check_X_y(X, *args, **kwargs)
+
+    def _transform(self, X: Any, y: Any = None) -> Any:
+        out = self.aeon_.transform(_cases(X))
+        ids = X.index.unique(0) if _is_panel_frame(X) else None
+        if self.get_tag("scitype:transform-output") == "Primitives":
+            return pd.DataFrame(out, ids)
+        if isinstance(X, np.ndarray):
+            return out
+        frames = [pd.DataFrame(case.T) for case in out]
+        return (
+            frames
+            if isinstance(X, list)
+            else pd.concat(frames, keys=ids, names=X.index.names)
+        )
+
+
+def adapt(source: Any) -> type:
+    """Make the sktime class that stands for an aeon estimator."""
+    base: Any = _Classifier if is_classifier(source()) else _Transformer
+    parameters = signature(source.__init__)
+
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        given = parameters.bind(self, *args, **kwargs)
+        given.apply_defaults()
+        vars(self).update(list(given.arguments.items())[1:])
+        base.__init__(self)
+
+    __init__.__signature__ = parameters  # type: ignore[attr-defined]
+    own, known = source.get_class_tags(), base.get_class_tags()
+    tags = {tag: own[tag] for tag in _SHARED_TAGS if tag in own and tag in known}
+    if "random_state" in parameters.parameters:
+        tags |= {"capability:random_state": True, "property:randomness": "derandomized"}
+    summary = source.__doc__.partition("\n")[0]
+    members = {
+        "__doc__": _DOCSTRING.format(summary=summary, name=source.__name__),
+        "__init__": __init__,
+        "__module__": "aeon_ordinal.sktime",
+        "_source": source,
+        "_tags": tags,
+    }
+    for name in (*_TAKE_SERIES, *_TAKE_NO_SERIES):
+        if hasattr(source, name):
+            members[name] = _forward(getattr(source, name))
+    return type(source.__name__, (base,), members)
+
+
+def _forward(method: Any) -> Callable:
+    @wraps(method)
+    def forward(self: _Adapter, *args: Any, **kwargs: Any) -> Any:
+        self.check_is_fitted()
+        if method.__name__ in _TAKE_SERIES:
+            X = args[0] if args else kwargs.pop("X")
+            if not isinstance(X, np.ndarray):
+                X = _cases(convert_to(X, _PANELS, "Panel"))
+            args = X, *args[1:]
+        return method(self.aeon_, *args, **kwargs)
+
+    return forward
+
+
+def _unwrap(value: Any) -> Any:
+    """Turn an adapter that is a parameter, as in ``views``, into its estimator."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_unwrap, value))
+    return value._to_aeon() if isinstance(value, _Adapter) else value
+
+
+def _is_panel_frame(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame) and X.index.nlevels > 1
+
+
+def _cases(X: Any) -> Any:
+    """In sktime's frames time runs down the rows, and in aeon's along them."""
+    return [frame.to_numpy(float).T for frame in X] if isinstance(X, list) else X

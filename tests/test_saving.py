@@ -1,0 +1,125 @@
+"""Saved models load in later releases, in other processes and behind HTTP."""
+
+import json
+import pickle
+from contextlib import chdir
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from aeon.pipeline import make_pipeline
+from numpy.testing import assert_allclose, assert_array_equal
+from oracles import bumps
+from saved_models.make import CLASSES, FOLDER, fitted, outputs
+from servers import free_port, serving
+from sklearn.model_selection import GridSearchCV
+
+from aeon_ordinal import _saving
+from aeon_ordinal._extras import import_mlflow
+from aeon_ordinal.classification import OrdinalShapeletClassifier
+from aeon_ordinal.metrics import get_scorer
+from aeon_ordinal.mlflow import log_model
+from aeon_ordinal.tabular import OrdinalRidgeClassifier
+from aeon_ordinal.transformations import CDCoverShapeletTransform
+
+GRADES = ["none", "mild", "moderate", "severe"]
+X, RANKS = bumps(n_channels=2)
+Y = pd.Series(pd.Categorical.from_codes(RANKS, GRADES, ordered=True))
+SAVED = sorted(FOLDER.parent.glob("format_*/*.joblib"))
+
+
+def assert_same(found, wanted, tolerance=0):
+    assert found.keys() == wanted.keys()
+    for method, values in wanted.items():
+        if values.dtype.kind == "f":
+            assert_allclose(found[method], values, rtol=tolerance, atol=tolerance)
+        else:
+            assert_array_equal(found[method], values)
+
+
+def outline(state):
+    """The names in a fitted state, however deep."""
+    if type(state).__module__.startswith("aeon_ordinal"):
+        return outline(vars(state))
+    if isinstance(state, dict):
+        return {key: outline(value) for key, value in state.items()}
+    is_nested = isinstance(state, list) and state and isinstance(state[0], dict)
+    return outline(state[0]) if is_nested else None
+
+
+def test_each_estimator_has_a_saved_model():
+    assert {path.stem for path in FOLDER.iterdir()} == set(CLASSES)
+
+
+@pytest.mark.parametrize(
+    "path", SAVED, ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_a_saved_model_loads_whole_and_predicts_as_before(path):
+    model, new, before = joblib.load(path)
+    assert_same(outputs(model, new), before, 2e-3)  # processors round differently
+    assert outline(model) == outline(fitted(path.stem)[0])
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_newer_format_is_refused(name, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(_saving, "FORMAT_VERSION", _saving.FORMAT_VERSION + 1)
+        saved = pickle.dumps(CLASSES[name]())
+    with pytest.raises(ValueError, match=f"{name} was saved in format .* upgrade"):
+        pickle.loads(saved)
+
+
+@pytest.fixture(scope="module")
+def mlflow(tmp_path_factory):
+    mlflow, folder = import_mlflow(), tmp_path_factory.mktemp("models")
+    mlflow.set_tracking_uri(f"sqlite:///{folder}/mlflow.db")
+    with chdir(folder):  # artifacts go beside the store
+        yield mlflow
+    mlflow.set_tracking_uri(None)
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_each_estimator_survives_mlflows_safe_format(mlflow, name):
+    model, new = fitted(name)
+    logged = log_model(model)
+    assert logged.flavors["sklearn"]["serialization_format"] == "skops"
+    wanted = outputs(model, new)
+    assert_same(outputs(mlflow.sklearn.load_model(logged.model_uri), new), wanted)
+    if "predict" in wanted:
+        served = mlflow.pyfunc.load_model(logged.model_uri)
+        assert_array_equal(served.predict(new), wanted["predict"])
+    pins = Path(logged.artifact_path, "requirements.txt").read_text()
+    assert "aeon==" in pins and ("torch==" in pins) == ("TRep" in name)
+
+
+def test_pipelines_and_searches_are_logged_too(mlflow):
+    steps = CDCoverShapeletTransform(order=GRADES), OrdinalRidgeClassifier(GRADES)
+    table = pd.DataFrame(X[:, 0]).add_prefix("f")
+    grid = {"cost": ["absolute"]}
+    for model, data in (
+        (make_pipeline(*steps), X),
+        (GridSearchCV(steps[1], grid, scoring=get_scorer("accuracy"), cv=2), table),
+    ):
+        logged = log_model(model.fit(data, Y), pyfunc_predict_fn="predict_proba")
+        served = mlflow.pyfunc.load_model(logged.model_uri)
+        assert_allclose(served.predict(data), model.predict_proba(data))
+
+
+def test_a_served_model_gives_the_same_grades_at_any_length(mlflow):
+    model, port = OrdinalShapeletClassifier(random_state=0).fit(X, Y), free_port()
+    command = ["mlflow", "models", "serve", "-m", log_model(model).artifact_path]
+    command += ["--env-manager", "local", "--host", "127.0.0.1", "--port", port]
+    padded = np.where(np.arange(40) < np.arange(9, 41)[:, None, None], X, np.nan)
+    with serving(command, port):
+        for cases in X, X[:1, :, :25], np.tile(X, 2), padded:
+            inputs = np.where(np.isnan(cases), None, cases).tolist()
+            request = Request(
+                f"http://127.0.0.1:{port}/invocations",
+                json.dumps({"inputs": inputs}).encode(),
+                {"Content-Type": "application/json"},
+            )
+            with urlopen(request) as reply:
+                assert json.load(reply)["predictions"] == model.predict(cases).tolist()
