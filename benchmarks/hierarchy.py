@@ -28,11 +28,8 @@ from sklearn.preprocessing import StandardScaler
 from tables import Table, load_table
 
 from aeon_ordinal import LabelTree
+from aeon_ordinal._hierarchy.ridge import fit_local_ridge, local_ridge_proba
 from aeon_ordinal.classification import HierarchicalClassifier
-from aeon_ordinal.classification._hierarchy_ridge import (
-    fit_local_ridge,
-    local_ridge_proba,
-)
 from aeon_ordinal.metrics import hierarchical_f_measure, tree_induced_error
 
 TABLES = ("DD", "CLEF", "SAIAPR")

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
@@ -17,10 +18,10 @@ from sklearn.svm import SVC
 from test_label_tree import path, random_links
 
 from aeon_ordinal import LabelTree
-from aeon_ordinal.classification import HierarchicalClassifier
-from aeon_ordinal.classification import _hierarchy_ridge as ridge
+from aeon_ordinal._hierarchy import ridge
+from aeon_ordinal.classification import HierarchicalClassifier, ShapeletTreeClassifier
 from aeon_ordinal.metrics import log_loss
-from aeon_ordinal.transformations import FuzzyRoughSelector
+from aeon_ordinal.transformations import FuzzyRoughChannelSelector, FuzzyRoughSelector
 
 LINKS = {"low": None, "high": None, 0: "low", 1: "low", 2: "high", 3: "high"}
 
@@ -111,6 +112,10 @@ def test_backing_off_spells_classes_as_the_labels_do(kind):
     model = on_table(hierarchy=LINKS, confidence=0.8).fit(X, y.astype(kind))
     assert model.predict(X[::10]).tolist() == ["low", "low", kind(2), kind(3)]
     assert model.score(X, y.astype(kind)) == 0.5
+    with pytest.raises(ValueError, match="both as text"):
+        model.score(X, y.astype(str if kind is int else int))
+    with pytest.raises(ValueError, match="inconsistent"):
+        model.score(X, y[-1:].astype(kind))
 
 
 @pytest.mark.parametrize("slope", [-3, 0.5, 30])
@@ -251,8 +256,58 @@ def test_recoded_labels_do_not_pass_in_silence():
         {"estimator": SVC},
         {"transformer": "none"},
         {"selector": SVC()},
+        {"selector": FuzzyRoughChannelSelector()},
+        {"estimator": ShapeletTreeClassifier()},
+        {"estimator": CalibratedClassifierCV(SVC(class_weight={0: 1, 1: 9}))},
     ],
 )
 def test_a_bad_setting_is_named(params):
     with pytest.raises((TypeError, ValueError), match=f"{next(iter(params))} must"):
         HierarchicalClassifier(**params).fit(*bumps())
+
+
+def test_a_masked_value_in_a_table_is_missing():
+    X, y, _ = problem(0)
+    X[0, 0] = 1e6
+    masked = np.ma.masked_greater(X, 1e5)
+    found, expected = (
+        on_table().fit(table, y).predict_proba(table)
+        for table in (masked, masked.filled(np.nan))
+    )
+    assert_array_equal(found, expected)
+
+
+def test_series_passed_through_keep_their_layout():
+    X, y = bumps(n_channels=2)
+    model, rows = on_table().fit(X, y), X.reshape(len(X), -1)
+    expected = on_table().fit(rows, y).predict_proba(rows)
+    assert_array_equal(model.predict_proba(list(X)), expected)
+    with pytest.raises(ValueError, match="40 channel"):
+        model.predict(X.swapaxes(1, 2))
+    with pytest.raises(ValueError, match=r"case 1 has \(2, 39\)"):
+        model.predict([X[0], X[1, :, 1:]])
+
+
+def test_a_series_classifier_gets_the_series_passed_through():
+    X, y = bumps()
+    tree = ShapeletTreeClassifier(max_length=10, max_depth=2)
+    found = on_table(tree).fit(X, y).predict_proba(X)
+    assert_allclose(found, tree.fit(X, y).predict_proba(X))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_local_model_that_fails_is_named():
+    y = np.repeat([0, 1, 2, 3], [6, 6, 3, 3])
+    X = np.maximum(y, 1.0)[:, None]  # 0 and 1 are alike, and have no variance
+    with pytest.raises(ValueError, match="local model at 'high'"):
+        on_table(CalibratedClassifierCV(SVC()), LINKS).fit(X, y)
+    with pytest.raises(ValueError, match=r"(?s)NaN.*local model at 'low'"):
+        on_table(GaussianNB(), LINKS).fit(X, y).predict(X)
+
+
+def test_flat_classes_may_be_fractions_but_not_measurements():
+    X, y = bumps()
+    halves, whole = (on_table().fit(X, labels).predict(X) for labels in (y / 2, y))
+    assert_array_equal(halves, whole / 2)
+    with pytest.raises(ValueError, match="continuous"):
+        on_table().fit(X, X[:, 0, 0].astype(object))

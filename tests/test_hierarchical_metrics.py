@@ -57,6 +57,7 @@ def test_flat_classes_give_accuracy():
         (([], []), {}, "empty"),
         (([1], [1, 1]), {}, "inconsistent"),
         (([1], ["1"]), {}, "both as text"),
+        (([0, 1], [0.2, 0.9]), {}, "fractions"),
         (([1], [2]), {"hierarchy": {1: None}}, r"\[2\] are not in"),
         (([1], [1]), {"average": "macro"}, "'samples'"),
     ],

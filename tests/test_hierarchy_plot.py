@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from oracles import bumps
 
@@ -40,6 +41,7 @@ def test_a_case_shows_the_models_probabilities():
     ("hierarchy", "params", "message"),
     [
         ("/", {}, "need the labels"),
+        (None, {}, "need the labels"),
         ({"a": None}, {"case": [0]}, "fitted HierarchicalClassifier"),
         (dict.fromkeys(range(301)), {}, "max_depth"),
         (HierarchicalClassifier(), {}, "not been fitted"),
@@ -48,3 +50,15 @@ def test_a_case_shows_the_models_probabilities():
 def test_what_cannot_be_drawn_is_refused(hierarchy, params, message):
     with pytest.raises(ValueError, match=message):
         plot_hierarchy(hierarchy, **params)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_row_of_a_frame_keeps_its_names():
+    X, y = bumps()
+    frame = pd.DataFrame(X[:, 0, 14:17], columns=[*"abc"])
+    model = HierarchicalClassifier(transformer="passthrough").fit(frame, y)
+    shown = drawn(plot_hierarchy(model, case=frame.iloc[0]))[1]
+    assert shown == [f"{p:.2f}" for p in model.predict_proba(frame[:1])[0]]
+    with pytest.raises(ValueError, match="same order"):
+        plot_hierarchy(model, case=frame.iloc[0, ::-1])
+    plt.close("all")

@@ -67,8 +67,14 @@ def test_a_deep_tree_needs_no_recursion():
         ([0, 1], "/", "must be text.*cross_val_predict"),
         (["a", None], "/", "case 1 is missing"),
         ([["a", "b"], ["a", "c"]], None, "one label for each case"),
+        (np.array([["a", "b"], ["a", "c"]]), None, "join each row into a path"),
     ],
 )
 def test_bad_input_is_named(y, hierarchy, message):
     with pytest.raises(ValueError, match=message):
         LabelTree.from_labels(y, hierarchy)
+
+
+def test_a_separator_alone_is_no_tree():
+    with pytest.raises(ValueError, match=r"from_labels\(y, '/'\)"):
+        LabelTree("/")

@@ -94,7 +94,7 @@ TABLES = st.builds(
 )
 
 
-@pytest.mark.filterwarnings("ignore:Under strategy")
+@pytest.mark.filterwarnings("ignore:Under strategy", "ignore:All the features")
 @given(TABLES, st.sampled_from(STRATEGIES), st.sampled_from([0, 0.01, 0.1]))
 def test_fit_finds_the_papers_reduct(data, strategy, epsilon):
     X, y = data

@@ -12,6 +12,7 @@ import skops.io
 from aeon.classification.compose import ClassifierPipeline
 from aeon.transformations.collection.compose import CollectionTransformerPipeline
 from aeon.transformations.collection.feature_based import SevenNumberSummary
+from aeon.transformations.collection.unequal_length import Padder
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
 from sklearn.base import clone
@@ -131,6 +132,7 @@ def test_a_bad_value_is_named(value):
         ({}, X, None, "None"),
         ({}, X[:0], Y[:0], "0 sample"),
         ({}, SERIES, Y, "FuzzyRoughChannelSelector"),
+        ({}, [X[:1], X[:1, 1:]], Y[:2], r"case 1 has \(1, 19\)"),
         ({}, np.zeros((20_001, 1)), np.arange(20_001), "limit is 20,000"),
     ],
 )
@@ -142,10 +144,31 @@ def test_bad_input_is_explained(params, X, y, message):
 
 def test_data_that_say_nothing_still_leave_a_feature():
     for same in (np.ones((90, 3)), np.tile(X[0], (90, 1))):
-        selector = FuzzyRoughSelector().fit(same, Y)
+        with pytest.warns(UserWarning, match="means nothing"):
+            selector = FuzzyRoughSelector().fit(same, Y)
         assert (selector.selected_.tolist(), selector.dependency_) == ([0], 0)
     with pytest.warns(UserWarning, match="arbitrary"):
         assert FuzzyRoughSelector().fit(X, 0 * Y).transform(X).shape == (90, 1)
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_twins_in_other_classes_do_not_pass_in_silence(method):
+    rng = np.random.default_rng(0)
+    flags = rng.integers(0, 2, (2000, 3))
+    learn = getattr(FuzzyRoughSelector(), method)
+    with pytest.warns(UserWarning, match="dependency of 0, "):
+        learn(flags, flags[:, 2] ^ (rng.random(2000) < 0.05))
+    learn = getattr(FuzzyRoughSelector(), method)
+    assert learn(flags, flags[:, 2]).selected_.tolist() == [2]
+
+
+def test_nan_padding_takes_unequal_lengths_through_aeons_pipeline():
+    series, y = bumps(40, 2)
+    unequal = [case[:, : 28 + i % 12] for i, case in enumerate(series)]
+    selector, maker = FuzzyRoughChannelSelector(), CDCoverShapeletTransform()
+    padded = CollectionTransformerPipeline([Padder(50, np.nan), selector, maker])
+    expected = make_pipeline(selector, maker).fit_transform(unequal, y)
+    assert_array_equal(padded.fit(unequal, y).transform(unequal), expected)
 
 
 def test_a_capped_selection_outgrows_a_poor_start():

@@ -217,3 +217,12 @@ def test_bad_settings_are_named(settings, message):
 def test_a_hopeless_exact_search_is_refused():
     with pytest.raises(ValueError, match="search='auto'"):
         Tree("exact").fit(np.zeros((100, 1, 3000)), np.arange(100) % 2)
+
+
+def test_a_cost_matrix_suits_a_fold_that_lacks_a_class():
+    series, y = bumps(7)
+    plain, costly = (
+        Tree(cost=cost, max_length=10).fit_predict_proba(series, y, cv_size=2)
+        for cost in (None, 1 - np.eye(4))
+    )
+    assert_array_equal(costly, plain)

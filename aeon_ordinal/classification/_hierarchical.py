@@ -5,15 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 from aeon.base._base import _clone_estimator
-from sklearn.utils import gen_batches
+from sklearn.utils import check_consistent_length, gen_batches
 
-from aeon_ordinal._checks import check_choice, draw_seed, workers_of
+from aeon_ordinal._checks import check_choice, check_same_kind, draw_seed, workers_of
 from aeon_ordinal._features.views import fit_view, map_cases, tabulate
+from aeon_ordinal._hierarchy import forks, ridge
 from aeon_ordinal._series import Collection, pack
 from aeon_ordinal._workers import one_blas_thread
-from aeon_ordinal.classification import _hierarchy_forks as forks
 from aeon_ordinal.classification import _hierarchy_input as inputs
-from aeon_ordinal.classification import _hierarchy_ridge as ridge
 from aeon_ordinal.classification._base import BaseDecidingClassifier
 
 _BATCH = 4096  # cases whose features are in memory at once, when predicting
@@ -120,23 +119,22 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         self, X: Any, y: Any, metric: Any = "accuracy", *args: Any, **kwargs: Any
     ) -> float:
         """As aeon's ``score``. To accuracy, backing off is a miss."""
-        if (
-            metric == "accuracy"
-            and self.confidence is not None
-            and not (args or kwargs)
-        ):
-            # Ancestors may be words among numbered labels.
-            return super().score(X, y, lambda y, found: np.mean(np.ravel(y) == found))
-        return super().score(X, y, metric, *args, **kwargs)
+        if metric != "accuracy" or self.confidence is None or args or kwargs:
+            return super().score(X, y, metric, *args, **kwargs)
+        predicted, labels = self.predict(X), np.ravel(y)
+        check_consistent_length(predicted, labels)
+        # Ancestors may be words among numbered labels, so predictions are no guide.
+        check_same_kind(labels[0], self.classes_[0])
+        return float(np.mean(predicted == labels))
 
     def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Collection:
         if self.transformer != "passthrough":
             return super()._preprocess_collection(X, store_metadata)
         # Columns are not times, so no gap is bridged and no padding is dropped.
-        table = inputs.check_table(self, X, store_metadata)
+        cases = inputs.check_columns(self, X, store_metadata)
         if store_metadata:
-            self.metadata_ = {"n_cases": len(table), "n_channels": 1}
-        return table[:, None]
+            self.metadata_ = {"n_cases": len(cases), "n_channels": cases.shape[1]}
+        return cases
 
     def _check_y(self, y: Any, n_cases: int, update_classes: bool = True) -> np.ndarray:
         if not update_classes:  # from score
@@ -161,7 +159,8 @@ class HierarchicalClassifier(BaseDecidingClassifier):
             if self.estimator is None:
                 return fork | {"model": ridge.fit_local_ridge(table[cases], codes)}
             model = _clone_estimator(self.estimator, seed)
-            return fork | {"model": model.fit(table[cases], codes)}
+            with forks.naming(self.hierarchy_, fork):
+                return fork | {"model": model.fit(table[cases], codes)}
 
         found = forks.find_forks(self.hierarchy_, self._places)
         with one_blas_thread():
@@ -177,7 +176,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
                 "dilated", pack(X), ranks, rng, workers_of(self)
             )
         elif self.transformer == "passthrough":
-            table = np.asarray(X)[:, 0]
+            table = np.reshape(X, (len(X), -1))
         else:
             self.transformer_ = inputs.copy_part(
                 self.transformer, seed, self.hierarchy_
@@ -204,7 +203,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         elif hasattr(self, "transformer_"):
             table = inputs.check_features(self.transformer_.transform(X), len(X))
         else:
-            table = np.asarray(X)[:, 0]
+            table = np.reshape(X, (len(X), -1))
         if table.shape[1] != self._width:
             raise ValueError(
                 f"transformer gave {table.shape[1]} features, but {self._width} in "
@@ -229,9 +228,9 @@ class HierarchicalClassifier(BaseDecidingClassifier):
                 reached = np.flatnonzero(share[:, fork["classes"][0]])
                 if len(reached):
                     rows = table if len(reached) == len(table) else table[reached]
-                    share[reached[:, None], fork["classes"]] *= _branch_proba(
-                        fork, rows
-                    )
+                    with forks.naming(self.hierarchy_, fork):
+                        branches = forks.branch_proba(fork, rows)
+                    share[reached[:, None], fork["classes"]] *= branches
         return proba
 
     def _decide(self, proba: np.ndarray) -> np.ndarray:
@@ -282,19 +281,3 @@ class HierarchicalClassifier(BaseDecidingClassifier):
 
         parts = {"estimator": SVC(), "selector": VarianceThreshold()}
         return [{}, parts | {"hierarchy": {"low": None, 0: "low", 1: "low", 2: None}}]
-
-
-def _branch_proba(fork: forks.Fork, table: np.ndarray) -> np.ndarray:
-    """Return, for each class of a fork, the probability of its branch."""
-    model, branches = fork["model"], fork["branches"]
-    if isinstance(model, dict):
-        proba = ridge.local_ridge_proba(model, table)
-    elif hasattr(model, "predict_proba"):
-        proba = np.asarray(model.predict_proba(table), float)
-    else:
-        proba = np.eye(len(model.classes_))[model.predict(table)]
-    if proba.shape[1] > branches.max() + 1:  # it has learnt the classes themselves
-        summed = np.zeros((len(proba), branches.max() + 1))
-        np.add.at(summed.T, branches, proba.T)
-        proba = summed
-    return (proba / proba.sum(axis=1, keepdims=True))[:, branches]

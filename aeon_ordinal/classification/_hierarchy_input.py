@@ -1,14 +1,20 @@
-"""The hierarchical classifier's checks of its labels, tables and parts."""
+"""The hierarchical classifier's checks of its labels, features and parts."""
 
 import warnings
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from aeon.base import BaseCollectionEstimator
 from aeon.base._base import _clone_estimator
+from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
 from sklearn.base import is_classifier
-from sklearn.utils.validation import validate_data
 
+from aeon_ordinal._checks import (
+    check_flat_classes,
+    check_labels,
+    check_table,
+    stack_cases,
+)
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._tree import CODES_HINT
 
@@ -18,26 +24,11 @@ _LARGEST = 1e100  # sums of squares stay finite
 def check_classes(y: Any, hierarchy: Any, n_cases: int) -> tuple[LabelTree, np.ndarray]:
     """Return the tree of training labels, and the labels as a plain array."""
     tree = LabelTree.from_labels(y, hierarchy)
-    labels = np.asarray(y).ravel()
-    if len(labels) != n_cases:
-        raise ValueError(f"X has {n_cases} cases, but y has {len(labels)} labels.")
-    distinct = pd.unique(labels).tolist()
-    if len(distinct) < 2:
-        raise ValueError(f"y holds only one class, {distinct[0]!r}; two are needed.")
-    places = tree.index(distinct)
-    is_mixed = len({isinstance(label, str) for label in distinct}) > 1
-    if is_mixed or len(set(places)) < len(places):
-        raise ValueError(
-            f"The labels {distinct[:12]} mix numbers and text, or spell one class in "
-            "two ways. Give each class one spelling, of one type."
-        )
-    if hierarchy is None and labels.dtype.kind == "f" and (labels % 1).any():
-        raise ValueError(
-            f"y looks continuous: {distinct[:3]}. Give classes as text or whole "
-            "numbers, or list them in hierarchy=."
-        )
+    labels, distinct = check_labels(y, n_cases, tree.index)
+    if hierarchy is None:
+        check_flat_classes(distinct, n_cases)
     if labels.dtype.kind == "i" and set(distinct) == set(range(len(distinct))):
-        _warn_of_codes(tree, places)
+        _warn_of_codes(tree, tree.index(distinct))
     return tree, labels
 
 
@@ -53,22 +44,13 @@ def _warn_of_codes(tree: LabelTree, places: np.ndarray) -> None:
         )
 
 
-def check_table(estimator: Any, X: Any, fitting: bool) -> np.ndarray:
-    """Return cases as rows of features, in which NaN stays where it is."""
-    if not isinstance(X, pd.DataFrame) and len(np.shape(X)) == 3:
-        X = np.reshape(X, (len(X), -1))
-    table = validate_data(
-        estimator, X, reset=fitting, dtype=["f8", "f4"], ensure_all_finite=False
-    )
-    if (
-        too_large := np.abs(table) > min(_LARGEST, float(np.finfo(table.dtype).max))
-    ).any():
-        case, column = np.argwhere(too_large)[0]
-        raise ValueError(
-            f"Case {case} holds {table[case, column]} in column {column}. Values must "
-            f"be finite and within ±{_LARGEST}; mark a missing one with NaN."
-        )
-    return table
+def check_columns(estimator: Any, X: Any, fitting: bool) -> np.ndarray:
+    """Return a table as one channel, or series as they are. NaN stays where it is."""
+    X, n_channels = stack_cases(X), 1
+    if np.ndim(X) == 3:
+        X, n_channels = np.reshape(X, (len(X), -1)), np.shape(X)[1]
+    table = check_table(estimator, X, fitting, _LARGEST, allow_nan=True)
+    return table.reshape(len(table), n_channels, -1)
 
 
 def check_features(output: Any, n_cases: int) -> np.ndarray:
@@ -99,14 +81,38 @@ def check_parts(estimator: Any, transformer: Any, selector: Any) -> None:
         )
     if selector is not None and not has(selector, "transform"):
         raise TypeError(f"selector must be a feature selector; got {selector!r}.")
+    if isinstance(selector, BaseChannelSelector):
+        raise TypeError(
+            f"selector must choose among features, but {type(selector).__name__} "
+            "chooses channels. Put it before this classifier in a pipeline."
+        )
+    if estimator is not None:
+        _check_local_model(estimator, transformer)
+
+
+def _check_local_model(estimator: Any, transformer: Any) -> None:
+    """Refuse a model that would misread the features or the labels it is given."""
+    if transformer is None and isinstance(estimator, BaseCollectionEstimator):
+        raise TypeError(
+            f"estimator must take a table, but {type(estimator).__name__} would read "
+            "the default features as a series. To give it series of one channel and "
+            "one length, set transformer='passthrough'."
+        )
+    if any(isinstance(v, dict) for v in _named(estimator, "class_weight").values()):
+        raise ValueError(
+            "estimator must not have a dict as its class_weight: a local model sees "
+            "numbered branches, not the labels. Use class_weight='balanced'."
+        )
+
+
+def _named(part: Any, name: str) -> dict[str, Any]:
+    """The parameters of this name, in a part or in any part of it."""
+    params = part.get_params()
+    return {key: params[key] for key in params if key.split("__")[-1] == name}
 
 
 def copy_part(part: Any, seed: int | None, tree: LabelTree) -> Any:
     """Copy a transformer or selector, and give it the tree if it has room for one."""
     copy = _clone_estimator(part, seed)
-    empty = [
-        name
-        for name, value in copy.get_params().items()
-        if name.split("__")[-1] == "hierarchy" and value is None
-    ]
+    empty = [key for key, value in _named(copy, "hierarchy").items() if value is None]
     return copy.set_params(**dict.fromkeys(empty, tree))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from aeon_ordinal._checks import check_choice, check_count, draw_seed, workers_of
+from aeon_ordinal._checks import check_choice, check_count, clean, draw_seed, workers_of
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._series import Collection, pack
 from aeon_ordinal._shapelets.cdcover import WordIndex
@@ -153,14 +153,14 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
 
     def distances(self, X: Any) -> np.ndarray:
         """Return the (case, shapelet) distances to all of ``shapelets_``."""
-        series, bank = pack(self._clean(X)), Shapelets(**self._bank)
+        series, bank = pack(clean(self, X)), Shapelets(**self._bank)
         if not len(bank.lengths):
             return np.empty((series.n_cases, 0))
         return nearest(series, bank, bool(self.circular), workers_of(self))[0].copy()
 
     def explain(self, X: Any) -> list[TreeExplanation]:
         """Return each case's path: the shapelets, where they match, and how closely."""
-        cases = self._clean(X)
+        cases = clean(self, X)
         paths: list[list[Step]] = [[] for _ in cases]
         leaves = np.zeros(len(cases), np.intp)
         for node, reached, distances, starts, children in self._walk(cases):
@@ -232,11 +232,9 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         bank = Shapelets(**self._bank)
         return walk(self.tree_, bank, pack(X), bool(self.circular), workers_of(self))
 
-    def _clean(self, X: Any) -> Collection:
-        self._check_is_fitted()
-        cases = self._preprocess_collection(X, store_metadata=False)
-        self._check_shape(cases)
-        return cases
+    def _clone_for_fold(self) -> Self:
+        # A fold gives only probabilities, and may lack a class of the cost matrix.
+        return super()._clone_for_fold().set_params(cost=None)
 
     def _plan(self, series: Packed, labels: np.ndarray) -> Grower:
         check_choice(self.search, "search", ("auto", "exact", "random"))

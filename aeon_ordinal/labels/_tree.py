@@ -58,7 +58,7 @@ class LabelTree:
         ``hierarchy`` is a ``LabelTree``, a dict ``{child: parent}``, the separator of
         labels that are paths, or ``None`` for flat classes.
         """
-        labels = _factorise(y)[1]
+        labels = _read_labels(y)[1]
         if hierarchy is None:
             labels.sort(key=lambda label: (isinstance(label, str), label))
             hierarchy = dict.fromkeys(labels)
@@ -70,7 +70,7 @@ class LabelTree:
 
     def index(self, y: ArrayLike) -> np.ndarray:
         """Return the place of each label in ``nodes``."""
-        codes, labels = _factorise(y)
+        codes, labels = _read_labels(y)
         exact = {node: place for place, node in enumerate(self.nodes.tolist())}
         places = [exact.get(label) for label in labels]
         if None in places:
@@ -124,8 +124,23 @@ class LabelTree:
         return f"LabelTree({self.to_dict()})"
 
 
+def _read_labels(y: ArrayLike) -> tuple[np.ndarray, list]:
+    shape: tuple = getattr(y, "shape", ())
+    if len(shape) == 2 and shape[1] > 1:
+        raise ValueError(
+            f"Pass one label for each case; got labels of shape {shape}. If the "
+            "columns are levels, join each row into a path such as 'ill/mild', and "
+            "set hierarchy='/'."
+        )
+    return _factorise(y)
+
+
 def _read_links(hierarchy: Any) -> dict:
     """Check that each node has one parent, which is a node too."""
+    if isinstance(hierarchy, str):
+        raise ValueError(
+            f"A separator needs paths: call LabelTree.from_labels(y, {hierarchy!r})."
+        )
     if not isinstance(hierarchy, dict | pd.Series) or len(hierarchy) == 0:
         raise ValueError(
             "hierarchy must be a LabelTree, a dict {child: parent} or a separator "

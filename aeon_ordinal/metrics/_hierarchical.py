@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aeon_ordinal._checks import check_same_kind
 from aeon_ordinal.labels import LabelTree
-from aeon_ordinal.metrics._ranks import _check_cases
+from aeon_ordinal.metrics._ranks import _check_cases, _is_whole
 
 
 def hierarchical_precision(
@@ -99,11 +100,13 @@ def _path_sizes(
     """Count each case's nodes on both paths, on the true one and on the predicted."""
     _check_cases(y_true, y_pred)
     labels = [np.asarray(y, dtype=object).ravel() for y in (y_true, y_pred)]
-    if hierarchy is None and len({isinstance(y[0], str) for y in labels}) > 1:
-        raise ValueError(
-            f"y_true is like {labels[0][0]!r}, but y_pred is like {labels[1][0]!r}. "
-            "Give both as numbers, or both as text."
-        )
+    if hierarchy is None:  # any label would pass for a class
+        check_same_kind(labels[0][0], labels[1][0])
+        if _is_whole(y_true) and not _is_whole(y_pred, otherwise=True):
+            raise ValueError(
+                "y_pred has fractions, but y_true has none. Pass predicted classes, or "
+                "list the classes in hierarchy=."
+            )
     tree = LabelTree.from_labels(np.concatenate(labels), hierarchy)
     true, predicted = tree.index(y_true), tree.index(y_pred)
     depths = np.append(tree.depths, 0)  # the last is the root's

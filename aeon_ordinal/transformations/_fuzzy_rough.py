@@ -4,8 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import validate_data
 
+from aeon_ordinal._checks import check_table, stack_cases
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
 
 _LARGEST = 1e300  # ranges stay finite
@@ -107,21 +107,7 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
 
     def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> np.ndarray:
         # A row is no series: aeon would warn of flat ones, and ignore column names.
-        X = validate_data(
-            self,
-            _as_table(X),
-            reset=store_metadata,
-            dtype=[np.float64, np.float32],
-            ensure_all_finite=False,
-        )
-        if not -_LARGEST <= float(X.min()) <= float(X.max()) <= _LARGEST:
-            case, column = np.argwhere(~(np.abs(X, dtype=float) <= _LARGEST))[0]
-            names = getattr(self, "feature_names_in_", range(X.shape[1]))
-            raise ValueError(
-                f"Case {case} holds {X[case, column]} in column {names[column]!r}, but "
-                f"values must be finite and within ±{_LARGEST}. Fill in NaN first, as "
-                "SimpleImputer and Catch22(replace_nans=True) do."
-            )
+        X = check_table(self, _as_table(X), store_metadata, _LARGEST, allow_nan=False)
         if store_metadata:
             self.metadata_ = self._get_X_metadata(X)
         return X
@@ -146,10 +132,7 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
 
 def _as_table(X: Any) -> Any:
     """Read a collection of one channel, as aeon's pipelines may pass, as a table."""
-    if np.ma.isMaskedArray(X):
-        X = np.ma.filled(X.astype(np.float64), np.nan)
-    if isinstance(X, list) and len(X) and np.ndim(X[0]) == 2:
-        X = np.stack(X)
+    X = stack_cases(X)
     if getattr(X, "ndim", 2) != 3:
         return X
     if X.shape[1] != 1:

@@ -9,7 +9,13 @@ import pandas as pd
 from aeon.transformations.collection import BaseCollectionTransformer
 from sklearn.utils import check_scalar
 
-from aeon_ordinal._checks import check_choice, check_count, workers_of
+from aeon_ordinal._checks import (
+    check_choice,
+    check_count,
+    check_flat_classes,
+    check_label_count,
+    workers_of,
+)
 from aeon_ordinal._rough.reduct import STEP_FIELDS, Reduct, Settings
 from aeon_ordinal._rough.screen import Labels
 from aeon_ordinal._saving import CarriesFormat
@@ -109,18 +115,23 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
         if y is None:
             raise ValueError("Selection needs labels, but y is None.")
         codes, labels = _factorise(y)
-        if len(codes) != len(table):
-            raise ValueError(
-                f"X has {len(table)} cases, but y has {len(codes)} labels."
-            )
+        check_label_count(len(codes), len(table))
         earlier = self._state["classes"] if self.is_fitted else []
         classes = list(dict.fromkeys(earlier + labels))
         numbers = {label: number for number, label in enumerate(classes)}
         codes = np.array([numbers[label] for label in labels], np.int64)[codes]
         reduct = self._reduct() if self.is_fitted else self._core()
         if self.hierarchy is None:
-            _check_flat(classes, len(reduct.codes) + len(codes))
+            check_flat_classes(classes, len(reduct.codes) + len(codes))
         reduct.absorb(table, Labels(codes, self._negatives(classes)), settings, prune)
+        if reduct.target <= settings.epsilon and table.shape[2] > 1:
+            warnings.warn(
+                f"All the features together have a dependency of {reduct.target:z.2g}, "
+                "which is within epsilon of none, so the selection means nothing. "
+                "Either sigma is too wide, or nearly every case has a twin in another "
+                "class: for such data, use a test of relevance, such as SelectKBest.",
+                stacklevel=3,
+            )
         self._keep(classes, reduct)
 
     def _keep(self, classes: list, reduct: Reduct) -> None:
@@ -163,17 +174,3 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
     def _reduct(self) -> Reduct:
         self._check_is_fitted()
         return self._core(**self._state["reduct"])
-
-
-def _check_flat(classes: list, n_cases: int) -> None:
-    """With no hierarchy to vouch for the labels, refuse what cannot be classes."""
-    if len({isinstance(label, str) for label in classes}) > 1:
-        raise ValueError(
-            f"The labels {classes[:12]} mix numbers and text. Give them all one type."
-        )
-    fractions = sum(isinstance(label, float) and label % 1 > 0 for label in classes)
-    if fractions > max(20, n_cases / 2):
-        raise ValueError(
-            f"y looks continuous: it has {len(classes)} values in {n_cases} cases. "
-            "Cut it into classes, as pandas.qcut does."
-        )

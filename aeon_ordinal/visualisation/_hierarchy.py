@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length
 
 from aeon_ordinal._checks import check_count
+from aeon_ordinal._hierarchy.forks import node_proba
 from aeon_ordinal.classification import HierarchicalClassifier
-from aeon_ordinal.classification._hierarchy_forks import node_proba
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.visualisation._canvas import (
     BLUE,
@@ -20,6 +21,7 @@ from aeon_ordinal.visualisation._canvas import (
     panels,
     set_title,
 )
+from aeon_ordinal.visualisation._models import shorten
 
 _MOST_ROWS, _LONGEST_NAME = 300, 40
 _ROW, _INDENT, _CHARACTER, _BARS = 0.24, 0.25, 0.085, 3.6  # inches
@@ -65,8 +67,8 @@ def plot_hierarchy(
     model = hierarchy if isinstance(hierarchy, HierarchicalClassifier) else None
     if case is not None and (model is None or y is not None):
         raise ValueError("case needs a fitted HierarchicalClassifier, and no y.")
-    if y is None and (y_pred is not None or isinstance(hierarchy, str)):
-        raise ValueError("y_pred, and a separator as hierarchy, need the labels y.")
+    if y is None and (y_pred is not None or isinstance(hierarchy, str | None)):
+        raise ValueError("y_pred, and a separator or None, need the labels y.")
     labels = [labels for labels in (y, y_pred) if labels is not None]
     check_consistent_length(*labels)
     if model is not None:
@@ -89,7 +91,7 @@ def plot_hierarchy(
     axes = panels(ax, [_ROW * len(shown) + 0.6], widths)[0]
     _draw_outline(axes[0], tree, shown, names, width)
     if model is not None and case is not None:
-        _draw_proba(axes[1], model.predict_node_proba([np.asarray(case)])[0, shown])
+        _draw_proba(axes[1], _case_proba(model, case)[shown])
     elif y is not None:
         _draw_counts(axes[1], tree, shown, y, y_pred)
     for panel in axes:
@@ -98,9 +100,14 @@ def plot_hierarchy(
 
 
 def _name(node: Any, hierarchy: Any) -> str:
-    name = node.rpartition(hierarchy)[2] if isinstance(hierarchy, str) else str(node)
-    name = " ".join(name.splitlines())
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    name = node.rpartition(hierarchy)[2] if isinstance(hierarchy, str) else node
+    return shorten(name, _LONGEST_NAME)
+
+
+def _case_proba(model: HierarchicalClassifier, case: Any) -> np.ndarray:
+    if isinstance(case, pd.Series) and hasattr(model, "feature_names_in_"):
+        return model.predict_node_proba(case.to_frame().T)[0]  # its names are checked
+    return model.predict_node_proba([np.asarray(case)])[0]
 
 
 def _draw_outline(

@@ -7,8 +7,8 @@ import numpy as np
 from aeon.base import BaseAeonEstimator
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_count
-from aeon_ordinal._series import Collection
+from aeon_ordinal._checks import check_count, check_label_count
+from aeon_ordinal._checks import clean as clean
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.visualisation._canvas import class_colours
@@ -29,11 +29,10 @@ def check_shapelet(number: Any, n_shapelets: int) -> int:
     return int(number)
 
 
-def clean(model: Any, X: Any) -> Collection:
-    """Return the cases as the model sees them, with their gaps filled."""
-    cases = model._preprocess_collection(X, store_metadata=False)
-    model._check_shape(cases)
-    return cases
+def shorten(name: Any, most: int) -> str:
+    """Put a name on one line of at most ``most`` characters."""
+    text = " ".join(str(name).splitlines())
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 class Classes:
@@ -51,8 +50,7 @@ class Classes:
 
     def ranks(self, y: ArrayLike, n_cases: int) -> np.ndarray:
         ranks = self.scale.ranks(y)
-        if len(ranks) != n_cases:
-            raise ValueError(f"X has {n_cases} cases, but y has {len(ranks)} labels.")
+        check_label_count(len(ranks), n_cases)
         return ranks
 
 

@@ -17,7 +17,7 @@ from aeon_ordinal.visualisation._canvas import (
     one_panel,
     set_title,
 )
-from aeon_ordinal.visualisation._models import check_model
+from aeon_ordinal.visualisation._models import check_model, shorten
 
 _MOST_NAMED = 50  # steps
 _LONGEST_NAME = 24
@@ -70,8 +70,8 @@ def plot_selection(
             style = {"color": colour, "ms": 6 if len(steps) <= _MOST_NAMED else 3}
             ax.plot(some.index + 1, some, marker, label=label, mew=0, **style)
     if len(steps) <= _MOST_NAMED:
-        texts = [str(name) for name in names]
-        labels = [_shorten(texts[feature]) for feature in steps["feature"]]
+        texts = [shorten(name, _LONGEST_NAME) for name in names]
+        labels = [texts[feature] for feature in steps["feature"]]
         angle = 45 if len(steps) <= _MOST_NAMED / 2 else 90
         slant = {"rotation": angle, "ha": "right", "rotation_mode": "anchor"}
         slant["va"] = "center"
@@ -97,7 +97,3 @@ def _draw_course(ax: Axes, selector: FuzzyRoughSelector, steps: pd.DataFrame) ->
     if len(starts):
         style = {"color": PALE, "zorder": 0, "transform": ax.get_xaxis_transform()}
         ax.vlines(starts, 0, 1, label="New cases", **style)
-
-
-def _shorten(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"

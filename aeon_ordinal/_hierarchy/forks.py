@@ -1,10 +1,13 @@
 """The forks of a class tree, and decisions from the probabilities of its nodes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from aeon_ordinal._hierarchy.ridge import local_ridge_proba
 from aeon_ordinal.labels import LabelTree
 
 Fork = dict[str, Any]
@@ -33,6 +36,38 @@ def find_forks(tree: LabelTree, places: np.ndarray) -> list[Fork]:
                 {"node": node, "classes": np.array([*way]), "branches": branches}
             )
     return forks
+
+
+def branch_proba(fork: Fork, table: np.ndarray) -> np.ndarray:
+    """Return, for each class of a fork, the probability of its branch."""
+    model, branches = fork["model"], fork["branches"]
+    if isinstance(model, dict):
+        proba = local_ridge_proba(model, table)
+    elif hasattr(model, "predict_proba"):
+        proba = np.asarray(model.predict_proba(table), float)
+    else:
+        proba = np.eye(len(model.classes_))[model.predict(table)]
+    if proba.shape[1] > branches.max() + 1:  # it has learnt the classes themselves
+        summed = np.zeros((len(proba), branches.max() + 1))
+        np.add.at(summed.T, branches, proba.T)
+        proba = summed
+    totals = proba.sum(axis=1, keepdims=True)
+    if not (np.isfinite(totals) & (totals > 0)).all():
+        raise ValueError(
+            f"{type(model).__name__} gave a case probabilities that are NaN or all 0."
+        )
+    return (proba / totals)[:, branches]
+
+
+@contextmanager
+def naming(tree: LabelTree, fork: Fork) -> Iterator[None]:
+    """Say where a local model failed, as its own error knows only numbered branches."""
+    try:
+        yield
+    except ValueError as error:
+        node = [*map(repr, tree.nodes.tolist()), "the root"][fork["node"]]
+        error.add_note(f"This is the local model at {node}, on the classes below it.")
+        raise
 
 
 def node_proba(tree: LabelTree, places: np.ndarray, proba: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Classification down a tree of classes, on plain arrays."""
