@@ -1,5 +1,6 @@
 """The one layout in which kernels see series."""
 
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -53,8 +54,8 @@ class Packed(NamedTuple):
         values: np.ndarray = self.values.astype(dtype)
         if np.ptp(self.lengths) == 0:
             return values.reshape(self.n_cases, self.n_channels, -1)
-        cases = np.split(values, self.offsets[self.n_channels : -1 : self.n_channels])
-        return [case.reshape(self.n_channels, -1) for case in cases]
+        cuts = pairwise(self.offsets[:: self.n_channels].tolist())
+        return [values[a:b].reshape(self.n_channels, -1) for a, b in cuts]
 
 
 def spans(

@@ -66,7 +66,7 @@ def _clean(cases: Collection) -> tuple[Collection, bool]:
     if low >= -_LARGEST and high <= _LARGEST:  # false for NaN
         return cases, False
     _check_size(series)
-    return [_fill(case, i) for i, case in enumerate(series.unpack())], True
+    return _fill(series), True
 
 
 def _check_size(series: Packed) -> None:
@@ -86,7 +86,7 @@ def _cases(X: Any) -> Collection:
     if isinstance(X, list | np.ndarray | pd.DataFrame) and len(X) == 0:
         raise ValueError(f"X has no cases. {_LAYOUT}")
     if isinstance(X, list) and all(isinstance(case, np.ndarray) for case in X):
-        X = [np.atleast_2d(case) for case in X]
+        X = [case if case.ndim == 2 else np.atleast_2d(case) for case in X]
     if isinstance(X, pd.DataFrame) and all(map(is_numeric_dtype, X.dtypes)):
         X = X.astype(np.float64)  # aeon refuses pandas' nullable numbers
     try:
@@ -113,7 +113,8 @@ def _floats(values: np.ndarray | pd.DataFrame) -> np.ndarray:
         values = values.to_numpy(np.float64, na_value=np.nan)
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(np.float64), np.nan)
-    return np.require(values, np.float64, ["A", "C", "E"])
+    values = np.asarray(values, np.float64, "C")
+    return values if values.flags.aligned else values.copy()
 
 
 def pack(cases: Collection) -> Packed:
@@ -143,18 +144,24 @@ def hold_gaps(series: Any) -> np.ndarray:
     return pd.DataFrame(values.T).ffill().to_numpy().T
 
 
-def _fill(case: np.ndarray, number: int) -> np.ndarray:
-    """Drop the padding after a case's end, and bridge its gaps with straight lines."""
-    known = ~np.isnan(case)
-    if not (has_values := known.any(axis=1)).all():
+def _fill(series: Packed) -> Collection:
+    """Drop the padding after each case's end, and bridge gaps with straight lines."""
+    values, is_gap = series.values.copy(), np.isnan(series.values)
+    gaps, known = np.flatnonzero(is_gap), np.flatnonzero(~is_gap)
+    bounds = np.searchsorted(known, series.offsets)
+    if (empty := np.diff(bounds) == 0).any():
+        case, channel = divmod(empty.argmax(), series.n_channels)
         raise ValueError(
-            f"Case {number} is all NaN in channel {has_values.argmin()}. Drop the "
-            "case, or fill that channel."
+            f"Case {case} is all NaN in channel {channel}. Drop the case, or fill that "
+            "channel."
         )
-    length = np.flatnonzero(known.any(axis=0))[-1] + 1
-    for row, seen in zip(case, known, strict=True):
-        if not seen.all():
-            row[~seen] = np.interp(
-                np.flatnonzero(~seen), np.flatnonzero(seen), row[seen]
-            )
-    return case[:, :length]
+    firsts, lasts = known[bounds[:-1]], known[bounds[1:] - 1]
+    # At either end of a series, a gap takes the nearest known value.
+    counts = np.diff(series.offsets - bounds)
+    inside = gaps.clip(firsts.repeat(counts), lasts.repeat(counts))
+    values[gaps] = np.interp(inside, known, values[known])
+    ends = (lasts - series.offsets[:-1]).reshape(series.n_cases, -1).max(axis=1) + 1
+    cases = series._replace(values=values).unpack()
+    if (ends == series.lengths).all():
+        return cases
+    return [case[:, :end] for case, end in zip(cases, ends, strict=True)]

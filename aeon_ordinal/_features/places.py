@@ -21,10 +21,17 @@ _RESOLUTIONS = ((1, 6), (3, 4), (8, 4))  # SAX window and alphabet size
 _WORD_LENGTHS = (3, 16)
 _WORDS = 80  # shapelets for each kind and resolution
 _SEARCHED_SYMBOLS = 150_000
+_AMPLE_POINTS = 48  # in a case; fewer hold fewer distinct shapes
 _POINTS = 12  # a shapelet at least twice this long is thinned out by dilation
 _RANDOM_POINTS = 9
 _TRIALS, _SCREENED_CASES = 18, 200  # trial shapelets are for each channel
 _EVEN_ODDS = 0.3  # the share of shapelets that ignores the screening of channels
+
+
+def affordable(count: int, series: Packed) -> int:
+    """Scale a number of shapelets down for very short cases."""
+    points = series.n_channels * series.lengths.max()
+    return int(np.ceil(count * min(1, points / _AMPLE_POINTS)))
 
 
 def channel_odds(
@@ -73,7 +80,8 @@ def best_words(
         room = np.clip(_SEARCHED_SYMBOLS // words.lengths.sum(), 1, len(odds))
         channels = rng.choice(len(odds), room, replace=False, p=odds)
         quotas = rng.multinomial(
-            -(-_WORDS // n_grades), odds[channels] / odds[channels].sum()
+            -(-affordable(_WORDS, series) // n_grades),
+            odds[channels] / odds[channels].sum(),
         )
         chosen = []
         for channel, quota in zip(

@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aeon_ordinal._features.places import Rng, best_words, channel_odds, random_places
+from aeon_ordinal._features.places import (
+    Rng,
+    affordable,
+    best_words,
+    channel_odds,
+    random_places,
+)
 from aeon_ordinal._features.signals import derive
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import (
@@ -57,7 +63,8 @@ def plan(
         if family == "cd_cover":
             places = best_words(signal, ranks, normalise, odds, rng, workers)
         else:
-            places = random_places(signal, rng.choice(len(odds), _DILATED, p=odds), rng)
+            channels = rng.choice(len(odds), affordable(_DILATED, signal), p=odds)
+            places = random_places(signal, channels, rng)
         shapelets = Shapelets.cut(signal, *places)
         return (
             shapelets._asdict()

@@ -8,7 +8,7 @@ probability is therefore positive, however the scores cross or overshoot.
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 _PENALTY = 0.1
 
@@ -18,16 +18,26 @@ def fit_calibration(
 ) -> np.ndarray:
     """Return an offset for each grade, then the three slopes, from held-out scores."""
     terms = _terms(scores)
-    truth = np.eye(terms.shape[1])[ranks]
-    mass = weights @ truth
+    mass = np.bincount(ranks, weights, terms.shape[1])
     middle = np.average(terms, axis=0, weights=weights)
-    terms -= middle
+    # With cases along the last axis, sums over the grades run on whole vectors.
+    terms = np.ascontiguousarray((terms - middle).T)
+    observed = np.append(mass, terms[:, ranks, np.arange(len(ranks))] @ weights)
+    by_slope = terms.reshape(3, -1)
 
     def loss(model: np.ndarray) -> tuple[float, np.ndarray]:
-        log_proba = log_softmax(np.log(mass) + model[:-3] + terms @ model[-3:], axis=1)
-        errors = (np.exp(log_proba) - truth) * weights[:, None]
-        gradient = np.append(errors.sum(axis=0), np.tensordot(errors, terms))
-        fit = -weights @ (log_proba * truth).sum(axis=1)
+        logits = (model[-3:] @ by_slope).reshape(len(mass), -1)
+        logits += (np.log(mass) + model[:-3])[:, None]
+        highest = logits.max(axis=0)
+        odds = np.exp(logits - highest)
+        totals = odds.sum(axis=0)
+        odds *= weights / totals
+        fit = (
+            weights @ (highest + np.log(totals))
+            - observed @ model
+            - mass @ np.log(mass)
+        )
+        gradient = np.append(odds.sum(axis=1), by_slope @ odds.ravel()) - observed
         return fit + _PENALTY * model @ model / 2, gradient + _PENALTY * model
 
     # Leaving a case out tilts its scores away from its own grade. Where the features

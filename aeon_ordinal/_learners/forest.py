@@ -15,7 +15,7 @@ from aeon_ordinal._workers import kernel
 
 FOLDS = 5  # a tree leaves out one case in this many
 _MOST_CASES = 7500  # offered to one tree, which bounds its time and size
-_BLOCKS = 32  # groups of WIDTH features tried at a node
+_BLOCKS = 32  # groups of WIDTH features tried at a node, or half the table
 _LEAF = 2
 _NOISE = 4096
 
@@ -181,7 +181,7 @@ def _grow(
             continue
 
         best, feature = np.float32(0), -1
-        for _ in range(_BLOCKS):
+        for _ in range(min(_BLOCKS, width // (2 * WIDTH) + 1)):
             seed = _scramble(seed)
             column = (seed >> 12) % (width // WIDTH) * WIDTH
             low = high = load(table, cases[first] * width + column)
