@@ -1,7 +1,9 @@
 """The columns of a table as people save it: found, tidied and checked."""
 
+import re
 from collections.abc import Hashable
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -25,10 +27,10 @@ def tidy(frame: pd.DataFrame, keys: list[Hashable]) -> pd.DataFrame:
         if is_object_dtype(dtype) or is_string_dtype(dtype):
             frame[name] = _trim(frame[name])
     frame = frame.dropna(how="all")
-    for place, name in enumerate(frame.columns):
+    for name in frame.columns:
         if str(name).startswith("Unnamed: ") and name not in keys:
-            column = frame[name]
-            if column.isna().all() or (place == 0 and column.dropna().is_unique):
+            is_saved_index = re.fullmatch(r"Unnamed: 0(\.\d+)?", str(name))
+            if is_saved_index or frame[name].isna().all():
                 frame = frame.drop(columns=name).dropna(how="all")
     if frame.empty:
         raise ValueError("The table has no rows with anything in them.")
@@ -117,4 +119,4 @@ def _trim(column: pd.Series) -> pd.Series:
 
 
 def _fold(name: Any) -> str:
-    return str(name).strip().casefold()
+    return normalize("NFC", str(name)).strip().casefold()

@@ -8,9 +8,22 @@ import pandas as pd
 
 from aeon_ordinal._packed import Packed
 from aeon_ordinal.datasets._columns import find, names, readings, require_filled, tidy
-from aeon_ordinal.datasets._times import count_steps, read_times, too_sparse
+from aeon_ordinal.datasets._times import (
+    check_midnight,
+    count_steps,
+    read_times,
+    too_sparse,
+)
 
-_NUMBERED = r"^(.*?)(\d+(?:\.\d+)?)(\D*)$"
+# What the columns of a wide table may be called.
+_STAMP = r"(?<![A-Za-z\d])(?:(?:19|20)\d\d-\d|\d\d:\d)[-+:.T \d]*\d"
+_TIMED = rf"^(.*?)({_STAMP}|\d+(?:\.\d+)?)(\D*)$"
+_ONLY_A_TIME = r"-?[\d.]+$|\d+\W\w+\W\d|\d+[-:]\d|\w{3,9} \d+,? \d{4}"
+_PART_OF_A_YEAR = (
+    r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
+    r"|\d{4}\W?[qmw]\d|q[1-4]\W+\d\d|\d{4}/\d"
+)
 
 
 def from_long(
@@ -63,11 +76,12 @@ def from_long(
     >>> X[1], y
     (array([[ 8., nan,  9.]]), array([1, 3]))
     """
-    frame = tidy(frame, [*_listed(case), time, label])
+    keys = [*_listed(case), time, label]
+    frame = tidy(frame, [*keys, *_listed(channels)])
     codes, ids = _cases(frame, case)
     labels = _labels(frame, label, codes, ids)
     if channels is None:
-        channels = _remaining(frame, [*_listed(case), time, label])
+        channels = _remaining(frame, keys)
     values = np.array([readings(frame[find(frame, c)]) for c in _listed(channels)])
     if not len(values):
         raise ValueError("The table has no column left to be a channel.")
@@ -163,8 +177,8 @@ def _labels(
     if (lacking := (by_case.count() != 1) & (by_case.count() < by_case.size())).any():
         raise ValueError(
             f"The case {_id(ids, lacking.argmax())} has missing labels in the column "
-            f"{column.name!r}. pandas reads the words 'None' and 'NA' as missing "
-            "unless it is given keep_default_na=False."
+            f"{column.name!r}. Fill them in, or drop the case. pandas reads the words "
+            "'None' and 'NA' as missing unless it is given keep_default_na=False."
         )
     labels = by_case.first().reset_index(drop=True)
     if getattr(labels.dtype, "ordered", False):
@@ -177,6 +191,7 @@ def _place(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's place in its case's series, and the length of each series."""
     times = read_times(require_filled(column))
+    check_midnight(column, times, codes)
     rows = np.lexsort((times, codes))
     follows = np.flatnonzero(np.diff(codes[rows]) == 0) + 1
     gaps = times[rows[follows]] - times[rows[follows - 1]]
@@ -206,21 +221,31 @@ def _place(
 def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
     """Read the channel and the place in time of each column from its name."""
     headers = pd.Series(columns, name="names", dtype=object).astype(str).str.strip()
-    parts = headers.str.lower().str.extract(_NUMBERED)
-    cure = (
-        "Drop it, give it as case= or label=, or list the readings in time order in "
-        "columns=."
-    )
+    parts = headers.str.extract(_TIMED)
+    in_order = "list the readings in time order in columns=."
+    cure = f"Drop it, give it as case= or label=, or {in_order}"
     if headers.empty:
         raise ValueError("The table has no column left to hold readings.")
     if parts[1].isna().any():
         odd = headers[parts[1].isna()].iloc[0]
         raise ValueError(f"The name of the column {odd!r} gives no time. {cure}")
-    channels, times = parts[0] + parts[2], parts[1]
-    if headers.str.match(r"-?[\d.]+$|\d+\W\w+\W\d|\d+[-:]\d|\w{3,9} \d+,? \d{4}").all():
-        channels, times = channels.str[:0], headers  # plain numbers, or dates
+    # read_csv renames a second 0, 1, 2 to 0.1, 1.1, 2.1, which look like times.
+    block = headers.str.endswith(".1").argmax()
+    if block > 1 and [*headers[:block] + ".1"] == [*headers[block : 2 * block]]:
+        raise ValueError(
+            f"The header seems to repeat, from {headers[block]!r} on. For each "
+            f"channel, {in_order}"
+        )
+    channels, times = (parts[0] + parts[2]).str.lower(), parts[1]
+    # In "Jan 2024" and "2024Q1", what looks like a channel is part of the time.
+    in_calendar = headers.str.lower().str.contains(_PART_OF_A_YEAR).all()
+    if headers.str.match(_ONLY_A_TIME).all() or (
+        in_calendar and channels.nunique() > 1
+    ):
+        channels, times = channels.str[:0], headers
     elif parts[0].str.endswith("-").any() and not all(
-        own.astype(float).is_monotonic_increasing for _, own in times.groupby(channels)
+        pd.to_numeric(own, errors="coerce").dropna().is_monotonic_increasing
+        for _, own in times.groupby(channels)
     ):
         raise ValueError(
             f"In the names {headers[:6].tolist()}, '-' could be a minus sign. List the "
@@ -234,7 +259,15 @@ def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
             f"The column {odd!r} seems to be of a channel that lacks some of the "
             f"others' times. {cure}"
         )
-    places = _place(times.rename("names"), codes, ids, step)[0]
+    if len(ids) == len(headers) > 1:
+        raise ValueError(
+            f"The names {headers[:6].tolist()} would each be a channel of one point. "
+            f"Rename them, or {in_order}"
+        )
+    try:
+        places = _place(times.rename("names"), codes, ids, step)[0]
+    except ValueError as error:
+        raise ValueError(f"{error} Or {in_order}") from None
     return dict(zip(columns, zip(codes, places, strict=True), strict=True))
 
 

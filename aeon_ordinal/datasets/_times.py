@@ -1,5 +1,6 @@
 """Times as people write them, and their places in a series."""
 
+import re
 import warnings
 from numbers import Real
 from typing import Any
@@ -13,6 +14,8 @@ from aeon_ordinal.datasets._columns import cell
 
 _CLOCK = r"\d+:\d\d:\d\d(?:\.\d+)?|-?\d+ days .*"
 _ZONE = r":\d\d(?:\.\d+)?\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
+_COMPACT_DATES = "%Y%m", "%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"
+_HALF_DAY = np.timedelta64(12, "h")
 _JITTER = 0.25  # of a step
 _SPARSEST, _SLACK = 10, 100  # points for each reading, and points besides
 
@@ -28,6 +31,20 @@ def read_times(column: pd.Series) -> np.ndarray:
     return (column - column.min()).to_numpy()
 
 
+def check_midnight(column: pd.Series, times: np.ndarray, cases: np.ndarray) -> None:
+    """Refuse clock times that run into a new day, whose morning would sort first."""
+    is_clock = re.fullmatch(r"\d+:[\d:.]+", str(column.iloc[0]))
+    if not is_clock or times.max() >= 2 * _HALF_DAY:
+        return
+    rows = np.argsort(cases, kind="stable")
+    falls = (np.diff(times[rows]) < -_HALF_DAY) & (np.diff(cases[rows]) == 0)
+    if falls.any():
+        raise ValueError(
+            f"{cell(column.iloc[rows[1:]], falls)} seems to be after midnight. Give "
+            "the times with their dates or, if they are of one day, sort them first."
+        )
+
+
 def _parse(column: pd.Series) -> pd.Series:
     if is_numeric_dtype(column):
         return _numbers(column)
@@ -38,6 +55,8 @@ def _parse(column: pd.Series) -> pd.Series:
     clock = text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
     if clock.str.fullmatch(_CLOCK).all():
         return pd.to_timedelta(clock)
+    if text.str.fullmatch(r"\d{4}-?Q[1-4]").all():
+        return text.astype("period[Q]").dt.to_timestamp()
     zoned = text.str.contains(_ZONE)
     if zoned.any() and not zoned.all():
         raise ValueError(f"{cell(text, ~zoned)} has no time zone, but other times do.")
@@ -49,14 +68,13 @@ def _numbers(numbers: pd.Series, written: pd.Series | None = None) -> pd.Series:
         written = numbers if written is None else written
         raise ValueError(f"{cell(written, bad)} is not a number, but other times are.")
     # As numbers, 20241231 and 20250101 would be thousands of steps apart.
-    for form, digits in ("%Y%m%d", 4), ("%Y%m", 2):
-        if (numbers / 10**digits).between(1900, 2100).all() and not (numbers % 1).any():
-            text = numbers.astype(int).astype(str)
-            if (
-                (dates := pd.to_datetime(text, format=form, errors="coerce"))
-                .notna()
-                .all()
-            ):
+    for form in _COMPACT_DATES:
+        years = numbers / 10 ** len(form.removeprefix("%Y"))
+        if years.between(1900, 2100).all() and not (numbers % 1).any():
+            text = numbers.astype(np.int64).astype(str)
+            dates = pd.to_datetime(text, format=form, errors="coerce")
+            # The parser also takes fields of one digit, and a 60th second.
+            if (dates.dt.strftime(form) == text).all():
                 return dates
     return numbers.astype(np.int64 if numbers.dtype.kind in "iub" else float)
 
@@ -75,6 +93,7 @@ def _dates(text: pd.Series) -> pd.Series:
             for value in text.iloc[:: len(text) // 20 + 1]
             for dayfirst in (False, True)
         }
+    forms |= {"%b %Y", "%B %Y"}  # which pandas does not guess
     tried = [iso, *map(read, sorted(filter(None, forms)))]
     best = min(tried, key=lambda dates: dates.isna().sum())
     cure = "Convert the column with pandas.to_datetime and a format=."

@@ -28,6 +28,9 @@ DAYS = pd.Timestamp("2024-12-05") + pd.to_timedelta(LONG["t"], "D")
 HOURS = pd.Timestamp("2024-03-30 12:00", tz="Europe/Paris") + LONG["t"] * pd.Timedelta(
     "1h"
 )
+MONTHS = pd.date_range("2020-01-01", periods=40, freq="MS")
+QUARTERS = pd.period_range("2020Q1", periods=40, freq="Q")
+NIGHT = pd.date_range("2024-05-01 20:00", periods=40, freq="15min").strftime("%H:%M")
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -78,11 +81,16 @@ def test_any_rows_in_any_order_land_in_their_places(seed):
         DAYS.dt.to_period("D"),
         DAYS.dt.strftime("%Y%m%d").astype(int),
         *(
+            HOURS.dt.tz_convert("UTC").dt.strftime(form).astype(int)
+            for form in ("%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S")
+        ),
+        np.tile(QUARTERS.astype(str), 24),
+        *(
             DAYS.dt.strftime(form)
             for form in ("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y")
         ),
         *(DAYS.dt.strftime(form) for form in ("%d %b %Y", "%B %d, %Y", "%d-%b-%Y")),
-        np.tile(pd.date_range("2020-01-01", periods=40, freq="MS"), 24),
+        np.tile(MONTHS, 24),
         HOURS,
         HOURS.astype(str),  # the offset changes from +01:00 to +02:00
         HOURS.dt.tz_convert("UTC").dt.strftime("%m/%d/%Y %I:%M %p"),
@@ -112,6 +120,8 @@ def places(ids):
         LONG.assign(grade=LONG["grade"].where(LONG["t"] == 0)),
         with_cell(with_cell(LONG, 41, "grade", " mild"), 3, "id", "r0 "),
         read(LONG.to_csv()),
+        read(LONG.set_axis(LONG.index % 40).to_csv()),  # as pandas.concat numbers rows
+        read(read(LONG.to_csv()).to_csv()),
         read(LONG.to_csv(index=False, lineterminator=",\n")),
         read(LONG.to_csv(index=False).replace("\nr3,0,", "\n,,,,\n\nr3,0,") + " ,,,,"),
         read(LONG.to_csv(index=False).replace(",", ", ")),
@@ -138,6 +148,8 @@ def test_an_untidy_table_gives_the_clean_ones_result(frame):
         (with_cell(LONG, 45, "t", 4.1), "'r1' has the times 4 and 4.1, less than half"),
         (with_cell(LONG, 45, "x", "<0.1"), r"'<0.1' in the column 'x' \(row 45\)"),
         (with_cell(LONG, 45, "x", np.inf), "inf.* in the column 'x'"),
+        (LONG.assign(t=np.tile(NIGHT, 24)), r"'00:00' .*\(row 16\).* after midnight"),
+        (LONG.assign(grade=np.repeat(["\xe9", "e\u0301"], 480)), "'grade' has both"),
         (LONG.assign(site="north"), "'north' in the column 'site'"),
         (LONG.assign(day=DAYS), "in the column 'day'"),
         (LONG.assign(id=LONG.index // 40 + 2.0**60), "lost digits"),
@@ -200,6 +212,14 @@ def named(form):
         named(lambda t: f"{t * 5} ms"),
         named(lambda t: f"CO2_{t}"),
         named(lambda t: DAYS[t]),
+        named(lambda t: QUARTERS[t]),
+        named(lambda t: f"{MONTHS[t]:%b %Y}"),
+        named(lambda t: f"{MONTHS[t]:%Y/%m}"),
+        named(lambda t: f"level_{MONTHS[t]:%Y-%m-%d}"),
+        named(lambda t: f"level {9 + t // 4:02}:{t % 4 * 15:02}"),
+        named(lambda t: f"dec_{t}"),
+        named(lambda t: f"{MONTHS[t]:%B %Y}"),
+        named(lambda t: f"{t / 10:g}"),
         named(lambda t: f"{DAYS[t]:%d/%m/%Y}"),
     ],
 )
@@ -223,9 +243,20 @@ def test_a_wide_table_may_have_channels_gaps_and_any_names():
     assert np.flatnonzero(np.isnan(cases[0])).tolist() == [0, 7]
 
 
+@pytest.mark.parametrize("times", [LONG["t"], DAYS])
+def test_a_pivoted_table_keeps_its_channels(times):
+    table = LONG.assign(t=times).pivot(index="id", columns="t", values=["x", "a"])
+    assert_array_equal(from_wide(table.loc[IDS]), X)
+
+
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
+        (named(lambda t: NIGHT[t]), "after midnight.*columns="),
+        (named(lambda t: f"Q{t % 4 + 1} {2020 + t // 4}"), "columns="),
+        (named(lambda t: f"{MONTHS[t]:%b-%y}"), "columns="),
+        (named(lambda t: f"x_{t}_2024"), "a channel of one point"),
+        (read(named(lambda t: t % 20).to_csv()), "repeat, from '0.1' on"),
         (WIDE.assign(age=50), "'age' gives no time"),
         (WIDE.assign(site2=1), "'site2' seems to be of a channel"),
         (named(lambda t: f"t{t - 40}"), "minus sign"),
