@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.metrics import _hierarchical, _ordinal
 from aeon_ordinal.metrics._ranks import common_scale
@@ -27,7 +28,8 @@ class OrdinalScorer:
         Whether to call ``metric(y_true, y_proba, order=..., classes=...)`` instead.
     order : sequence, optional
         All grades, lowest first. By default the fitted estimator's ``order_``, also
-        from inside a pipeline or a search, else the order of the labels.
+        from inside a pipeline or a search; else the ``order`` given to any of its
+        parts; else the order of the labels.
 
     Examples
     --------
@@ -165,19 +167,26 @@ def _own_hierarchy(estimator: Any) -> Any:
     return next((hierarchy for hierarchy in found if hierarchy is not None), None)
 
 
+def _given_order(estimator: Any) -> Any:
+    """Find the order given to one of our estimators among another's parts."""
+    whole = getattr(estimator, "best_estimator_", estimator)
+    parts = whole.get_params().values() if hasattr(whole, "get_params") else ()
+    orders = (getattr(p, "order", None) for p in parts if isinstance(p, CarriesFormat))
+    return next((order for order in orders if order is not None), None)
+
+
 def _fitted_scale(estimator: Any, y: ArrayLike) -> OrdinalScale:
     """Find the scale of a fitted estimator, looking inside whatever wraps it."""
     inner = estimator
     while not hasattr(inner, "order_"):
         steps = getattr(inner, "steps_", getattr(inner, "steps", None))
-        steps = steps or getattr(inner, "ensemble_", None)
         inner = (
             steps[-1][1]
             if steps
             else getattr(inner, "best_estimator_", getattr(inner, "classifier_", None))
         )
         if inner is None:
-            return common_scale(y, estimator.classes_)
+            return common_scale(y, estimator.classes_, order=_given_order(estimator))
     try:
         return OrdinalScale.from_labels(y, inner.order_)
     except ValueError:
