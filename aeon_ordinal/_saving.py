@@ -10,7 +10,11 @@ class CarriesFormat:
     """Stamps saved state with its format, and refuses state from a later release."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_format_version": FORMAT_VERSION}
+        state: dict[str, Any] = vars(self) | {"_format_version": FORMAT_VERSION}
+        # skops cannot save pandas objects, as in order=y.cat.categories.
+        if type(state.get("order")).__module__.startswith("pandas"):
+            state["order"] = list(state["order"])
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)

@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from aeon.base import BaseSeriesEstimator
 from packaging.requirements import Requirement
+from sklearn.base import BaseEstimator
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from aeon_ordinal._extras import import_extra, import_mlflow
@@ -26,7 +29,8 @@ def log_model(model: Any, name: str = "model", **options: Any) -> Any:
     Parameters
     ----------
     model : estimator
-        One of this package's, or a pipeline or search that holds one.
+        One of this package's, or an aeon or scikit-learn pipeline or search that
+        holds one. For one of our sktime objects, its ``aeon_`` is logged.
     name : str, default="model"
         The name under which to log it.
     **options
@@ -39,26 +43,54 @@ def log_model(model: Any, name: str = "model", **options: Any) -> Any:
         Its ``model_uri`` is what ``mlflow models serve -m`` takes.
     """
     mlflow, skops = import_mlflow(), import_extra("skops.io", "mlflow")
-    check_is_fitted(model)
-    types = skops.get_untrusted_types(data=skops.dumps(model))
+    model = getattr(model, "aeon_", model)
+    _check_servable(model, options.get("pyfunc_predict_fn", "predict"))
+    try:
+        types = skops.get_untrusted_types(data=skops.dumps(model))
+    except TypeError as error:
+        raise TypeError(
+            f"skops cannot save a part of this model ({error}). Give its parameters "
+            "as lists, arrays, or dicts keyed by text or numbers, not pandas objects."
+        ) from error
+    extra = options.pop("extra_pip_requirements", None) or []
     defaults = {
         "skops_trusted_types": types,
         "serialization_format": "skops",
         "code_paths": [str(Path(__file__).parent)],
-        "pip_requirements": _requirements(types),
+        "pip_requirements": _requirements(types) + extra,
     }
     if "signature" not in options:
-        defaults["signature"] = mlflow.models.ModelSignature(_inputs(model))
+        inputs = _inputs(model)
+        defaults["signature"] = bool(inputs) and mlflow.models.ModelSignature(inputs)
     return mlflow.sklearn.log_model(model, name=name, **defaults | options)
 
 
+def _check_servable(model: Any, method: str) -> None:
+    if not isinstance(model, BaseEstimator):
+        raise TypeError(
+            "log_model takes a fitted estimator of this package, aeon or scikit-learn; "
+            f"got {type(model).__name__}. Save sktime's pipelines with joblib, or "
+            "build them with aeon.pipeline.make_pipeline."
+        )
+    check_is_fitted(model)
+    label = getattr(model, "classes_", [None])[0]
+    if method == "predict" and isinstance(label, pd.Interval):
+        raise ValueError(
+            f"A server cannot reply with intervals such as {label}. Name the grades, "
+            "as labels= of pandas.qcut does, or give pyfunc_predict_fn='predict_proba'."
+        )
+
+
 def _inputs(model: Any) -> Any:
-    """The schema of what the model's first step takes."""
+    """The schema of what the model's first step takes, if that can be known."""
     types = import_mlflow().types
     if hasattr(model, "best_estimator_"):
         return _inputs(model.best_estimator_)
     if hasattr(model, "steps"):  # aeon's pipelines fit copies of their steps
-        return _inputs(getattr(model, "steps_", model.steps)[0][1])
+        steps = (step for _, step in getattr(model, "steps_", model.steps))
+        return _inputs(next(s for s in steps if s not in (None, "passthrough")))
+    if isinstance(model, FunctionTransformer):  # it counts channels as features
+        return None
     if hasattr(model, "feature_names_in_"):
         return types.Schema(
             [types.ColSpec("double", n) for n in model.feature_names_in_]

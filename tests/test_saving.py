@@ -15,15 +15,18 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
 from saved_models.make import CLASSES, FOLDER, fitted, outputs
 from servers import free_port, serving
+from sklearn import pipeline
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import FunctionTransformer
 
-from aeon_ordinal import _saving
+from aeon_ordinal import _saving, sktime
 from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.metrics import get_scorer
 from aeon_ordinal.mlflow import log_model
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
-from aeon_ordinal.transformations import CDCoverShapeletTransform
+from aeon_ordinal.transformations import SAX, CDCoverShapeletTransform
 
 GRADES = ["none", "mild", "moderate", "severe"]
 X, RANKS = bumps(n_channels=2)
@@ -106,6 +109,47 @@ def test_pipelines_and_searches_are_logged_too(mlflow):
         logged = log_model(model.fit(data, Y), pyfunc_predict_fn="predict_proba")
         served = mlflow.pyfunc.load_model(logged.model_uri)
         assert_allclose(served.predict(data), model.predict_proba(data))
+
+
+def quick(**params):
+    return OrdinalShapeletClassifier(features=["spans"], random_state=0, **params)
+
+
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        (quick(order=Y.cat.categories, class_weight={"mild": 2}), X),
+        (quick(views=[SAX(4)], estimator=LogisticRegression()), X),
+        (sktime.ShapeletTreeClassifier(order=pd.Series(GRADES).unique()), X),
+        (pipeline.make_pipeline(FunctionTransformer(np.abs), quick()), X),
+        (pipeline.make_pipeline("passthrough", OrdinalRidgeClassifier()), X[:, 0]),
+    ],
+)
+def test_any_settings_and_wrapping_are_served(mlflow, model, data):
+    logged = log_model(model.fit(data, Y), extra_pip_requirements=["psutil"])
+    served = mlflow.pyfunc.load_model(logged.model_uri)
+    assert served.predict(data).tolist() == model.predict(data).tolist()
+    pins = Path(logged.artifact_path, "requirements.txt").read_text()
+    assert "psutil" in pins and "aeon==" in pins
+
+
+def test_intervals_are_served_only_as_probabilities(mlflow):
+    y = pd.qcut(pd.Series(RANKS + np.linspace(0, 0.5, len(X))), 3)
+    model = quick(order=y.cat.categories).fit(X, y)
+    with pytest.raises(ValueError, match=r"intervals .* labels="):
+        log_model(model)
+    uri = log_model(model, pyfunc_predict_fn="predict_proba").model_uri
+    assert_array_equal(mlflow.pyfunc.load_model(uri).predict(X), model.predict_proba(X))
+    assert_array_equal(mlflow.sklearn.load_model(uri).predict(X), model.predict(X))
+
+
+def test_what_cannot_be_logged_is_named(mlflow):
+    steps = sktime.SAX(4) * sktime.ShapeletTreeClassifier()
+    with pytest.raises(TypeError, match="sktime's pipelines"):
+        log_model(steps.fit(X, RANKS))
+    cost = pd.DataFrame(1 - np.eye(4), GRADES, GRADES)
+    with pytest.raises(TypeError, match="pandas objects"):
+        log_model(quick(cost=cost).fit(X, Y))
 
 
 def test_a_served_model_gives_the_same_grades_at_any_length(mlflow):
