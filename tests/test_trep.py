@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from copy import deepcopy
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -86,6 +87,17 @@ def test_a_seed_reproduces_and_torch_is_left_alone(encoder):
     assert torch.equal(torch.get_rng_state(), state)
     assert torch.get_num_threads() == threads
     assert torch.is_grad_enabled()
+
+
+def test_it_trains_where_gradients_are_off(encoder):
+    with torch.no_grad():
+        assert_array_equal(small().fit_transform(X), encoder.transform(X))
+        assert not torch.is_grad_enabled()
+
+
+def test_a_model_encodes_on_a_machine_that_lacks_its_gpu(encoder):
+    moved = deepcopy(encoder).set_params(device="cuda:99")
+    assert_allclose(moved.transform(X), encoder.transform(X), atol=1e-2)
 
 
 def test_training_lowers_the_losses_and_shows_progress(capsys):
@@ -174,6 +186,19 @@ def test_a_spike_scores_highest_and_a_gap_scores_nothing(detector):
     assert scores.argmax() == 100
     assert np.isfinite(scores).all() and not scores[30:33].any()
     assert_allclose(detector.predict(series[:90]), scores[:90], atol=1e-4)
+
+
+@pytest.mark.parametrize("level", [0, 1000])
+def test_a_channel_that_never_moved_in_training_is_still_watched(level):
+    series = np.array([WAVE, np.full(160, level)])
+    detector = TRepAnomalyDetector(encoder=small(hidden_dims=4)).fit(series)
+    series[1, 100] += 0.5 + level / 10
+    assert detector.predict(series).argmax() == 100
+
+
+def test_a_series_too_short_to_difference_scores_nothing():
+    detector = TRepAnomalyDetector(differences=2, encoder=small(hidden_dims=4))
+    assert detector.fit(WAVE).predict(WAVE[:1]).tolist() == [0]
 
 
 def test_a_score_compares_a_move_with_those_before_it(detector):

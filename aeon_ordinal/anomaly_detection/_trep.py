@@ -11,6 +11,7 @@ from aeon_ordinal.transformations import TRepTransformer
 from aeon_ordinal.transformations._trep_past import EncodesThePast
 
 _TINY = 1e-8
+_FAINT = 1e-3  # the spread allowed to a flat channel, as a share of its level
 
 
 class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
@@ -76,6 +77,10 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
     def _fit(self, X: np.ndarray, y: Any) -> None:
         check_count(self.baseline, "baseline", 0)
         self._fit_encoder(X)
+        # The encoder ignores a channel that never moved, but any move there is news.
+        spreads, levels = self.encoder_._spreads, abs(self.encoder_._means)
+        faint = _FAINT * np.where(levels > 0, levels, 1)
+        self.encoder_._spreads = np.where(np.isinf(spreads), faint, spreads)
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         moves = np.abs(self._encode(X) - self._encode(X, mask_last=True)).sum(axis=1)

@@ -46,7 +46,8 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         Time2Vec with either wave, or a network of one or two layers. With None, only
         the first two tasks are possible.
     device : str, default="auto"
-        ``"cpu"`` or a CUDA device. ``"auto"`` takes a GPU whenever there is one.
+        ``"cpu"`` or a CUDA device. ``"auto"`` takes a GPU whenever there is one. A
+        fitted model encodes as for ``"auto"`` on a machine that lacks its GPU.
     random_state : int, RandomState or None
         The seed.
     verbose : bool, default=False
@@ -155,7 +156,11 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
     def _encode_past(
         self, series: np.ndarray, context: int, mask_last: bool = False, first: int = 0
     ) -> np.ndarray:
-        self._check_shape([series])
+        if len(series) != len(self._means):
+            raise ValueError(
+                f"The series has {len(series)} channel(s), but the model was fitted on "
+                f"{len(self._means)}. Pass shape (n_channels, n_timepoints)."
+            )
         values = np.nan_to_num(self._standardise(series))
         context = check_count(context, "context", 0)
         return self._encoder().causal(values, context, mask_last, first)
@@ -193,9 +198,10 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             rng=np.random.default_rng(draw_seed(self.random_state)),
             hidden_dims=self.hidden_dims,
         )
-        self._weights, self.history_ = trainer.train(
-            n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
-        )
+        with import_extra("torch").enable_grad():  # the caller may have turned it off
+            self._weights, self.history_ = trainer.train(
+                n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
+            )
 
     def _transform(self, X: Collection, y: Any = None) -> Collection:
         check_choice(self.pooling, "pooling", POOLINGS)
@@ -212,17 +218,21 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         return values.clip(-_FARTHEST, _FARTHEST).astype(np.float32, "C")
 
     def _encoder(self) -> "Encoder":
-        device = self._device()
+        device = self._device(may_have_moved=True)
         from aeon_ordinal._trep.inference import Encoder
 
         return Encoder.load(self._weights, self._embedding, self.period_, device)
 
-    def _device(self) -> Any:
+    def _device(self, may_have_moved: bool = False) -> Any:
         torch = import_extra("torch")
         gpus = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
         names = ["cuda", *gpus, "cpu"] if torch.cuda.is_available() else ["cpu"]
-        check_choice(str(self.device), "On this machine, device", ["auto", *names])
-        return torch.device(names[0] if self.device == "auto" else self.device)
+        name = str(self.device)
+        is_elsewhere = may_have_moved and name.startswith("cuda") and name not in names
+        if name == "auto" or is_elsewhere:
+            name = names[0]
+        check_choice(name, "On this machine, device", ["auto", *names])
+        return torch.device(name)
 
     def _shares(self) -> dict[str, float]:
         """The tasks that are on, with weights that sum to 1."""

@@ -42,7 +42,7 @@ class EncodesThePast(CarriesFormat):
 
     def _changes(self, series: np.ndarray) -> np.ndarray:
         """Difference a series, with NaN for the first steps to keep its length."""
-        unknown = np.full((len(series), self._differences), np.nan)
+        unknown = np.full(series[:, : self._differences].shape, np.nan)
         return np.hstack([unknown, np.diff(hold_gaps(series), self._differences)])
 
     def _encode(
