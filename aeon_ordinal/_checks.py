@@ -127,11 +127,11 @@ def check_labels(y: Any, n_cases: int, places: Callable) -> tuple[np.ndarray, li
     return labels, distinct
 
 
-def check_flat_classes(distinct: list, n_cases: int) -> None:
+def check_flat_classes(distinct: list, n_cases: int, cure: str = "hierarchy") -> None:
     """With no hierarchy to vouch for the labels, refuse what cannot be classes."""
     _check_one_type(distinct)
     fractions = sum(isinstance(label, float) and label % 1 > 0 for label in distinct)
-    _check_discrete(fractions, n_cases, "hierarchy")
+    _check_discrete(fractions, n_cases, cure)
 
 
 def _check_one_type(distinct: list) -> None:

@@ -79,10 +79,10 @@ def test_pipelines_and_tuning_take_words():
         shapelets * ours.FuzzyRoughSelector() * make_pipeline(head),
     ):
         assert pipeline.fit(FRAME, WORDS).score(FRAME, WORDS) > 0.6
-    grid = {"ShapeletTreeClassifier__max_depth": [1, 3]}
+    grid = {"classifier__max_depth": [1, 3]}
     mae = make_scorer(mean_absolute_error, greater_is_better=False, order=GRADES)
     search = TSCGridSearchCV(tree, grid, mae, cv=KFold(2)).fit(X, WORDS)
-    assert search.best_params_ == {"ShapeletTreeClassifier__max_depth": 3}
+    assert search.best_params_ == {"classifier__max_depth": 3}
 
 
 def test_an_adapter_can_be_anothers_parameter():

@@ -226,3 +226,8 @@ def test_a_cost_matrix_suits_a_fold_that_lacks_a_class():
         for cost in (None, 1 - np.eye(4))
     )
     assert_array_equal(costly, plain)
+
+
+def test_nominal_labels_may_look_like_one_number():
+    y = np.array(["1.1", "1.10", "1.2", "2"])[Y]
+    assert_array_equal(Tree().fit(X, y).predict(X), y)

@@ -248,3 +248,16 @@ def test_the_embedding_is_drawn_in_grade_order_as_plain_text(encoder):
     assert [len(dots.get_offsets()) for dots in ax.collections] == [8] * 4
     ax.figure.canvas.draw()
     plt.close()
+
+
+def test_a_huge_output_is_refused(encoder):
+    with pytest.raises(ValueError, match="pooling='series'"):
+        pooled(encoder, "multiscale", np.zeros((12, 2, 10**6)))
+
+
+def test_one_long_case_brings_no_untrained_taps():
+    model = small(pooling="steps").fit([*X[:, :, :4], np.hstack(X[:3])])
+    series = np.hstack(X[3:6])
+    changed = np.where(np.arange(120) == 60, 9, series)
+    moved = np.ptp(model.transform([series, changed]), axis=0).max(axis=0) > 1e-6
+    assert np.flatnonzero(moved).tolist() == list(range(54, 67))  # dilations 1 and 2

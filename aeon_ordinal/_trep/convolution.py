@@ -14,7 +14,8 @@ CENTRE, BEFORE, AFTER = range(3)  # the taps of a (tap, input, output) kernel
 
 Shift = tuple[int, slice, slice]  # a side tap, the rows it reads and those it adds to
 
-# oneDNN compiles a kernel for each shape, and every crop has a new length.
+# oneDNN compiles a kernel for each shape, and every crop has a new length. So
+# training multiplies this many rows at a time.
 _PIECE = 512
 
 
@@ -42,20 +43,19 @@ def product(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
     return torch.nn.functional.linear(a, b.T, bias)
 
 
-def _pieces(rows: Tensor, shifts: list[Shift]) -> list[Shift]:
-    """Add the centre tap, and cut each tap's rows into pieces of few sizes."""
-    size = _PIECE if rows.is_cpu else len(rows)
-    everything = slice(0, len(rows))
+def _cut(rows: slice, size: int) -> list[slice]:
+    starts = range(rows.start, rows.stop, size)
+    return [slice(start, min(start + size, rows.stop)) for start in starts]
 
-    def cut(whole: slice) -> list[slice]:
-        starts = range(whole.start, whole.stop, size)
-        return [slice(start, min(start + size, whole.stop)) for start in starts]
 
-    return [
-        (tap, *piece)
-        for tap, source, target in [(CENTRE, everything, everything), *shifts]
-        for piece in zip(cut(source), cut(target), strict=True)
-    ]
+def _apply(
+    rows: Tensor, kernel: Tensor, bias: Tensor | None, sides: list[Shift], size: int
+) -> Tensor:
+    centres = [product(piece, kernel[CENTRE], bias) for piece in rows.split(size)]
+    out = torch.cat(centres) if len(centres) > 1 else centres[0]
+    for tap, source, target in sides:
+        out[target].add_(product(rows[source], kernel[tap]))
+    return out
 
 
 class Convolution(torch.autograd.Function):
@@ -65,20 +65,23 @@ class Convolution(torch.autograd.Function):
     def forward(
         context: Any, rows: Tensor, kernel: Tensor, bias: Tensor, shifts: list[Shift]
     ) -> Tensor:
+        size = _PIECE if rows.is_cpu and any(context.needs_input_grad) else len(rows)
+        sides = [
+            (tap, *piece)
+            for tap, source, target in shifts
+            for piece in zip(_cut(source, size), _cut(target, size), strict=True)
+        ]
         context.save_for_backward(rows, kernel)
-        context.pieces = _pieces(rows, shifts)
-        out = bias.repeat(len(rows), 1)
-        for tap, source, target in context.pieces:
-            out[target].add_(product(rows[source], kernel[tap]))
-        return out
+        context.sides, context.size = sides, size
+        return _apply(rows, kernel, bias, sides, size)
 
     @staticmethod
     def backward(context: Any, slope: Tensor) -> tuple:  # type: ignore[override]
-        rows, kernel = context.saved_tensors
-        slope = slope.contiguous()
-        by_rows, by_kernel = torch.zeros_like(rows), torch.zeros_like(kernel)
-        for tap, source, target in context.pieces:
-            by_rows[source].add_(product(slope[target], kernel[tap].T))
-            if context.needs_input_grad[1]:
-                by_kernel[tap].add_(product(rows[source].T, slope[target]))
+        (rows, kernel), sides, size = context.saved_tensors, context.sides, context.size
+        slope, by_kernel = slope.contiguous(), torch.zeros_like(kernel)
+        centres = [(CENTRE, piece, piece) for piece in _cut(slice(0, len(rows)), size)]
+        for tap, source, target in centres + sides:
+            by_kernel[tap].add_(product(rows[source].T, slope[target]))
+        mirrored = [(tap, target, source) for tap, source, target in sides]
+        by_rows = _apply(slope, kernel.mT, None, mirrored, size)
         return by_rows, by_kernel, slope.sum(0), None

@@ -35,11 +35,11 @@ def new_encoder(
     n_channels: int,
     output_dims: int,
     embedding: str | None,
-    period: int,
+    n_steps: int,
     rng: np.random.Generator,
     hidden_dims: int | None = None,
 ) -> dict[str, np.ndarray]:
-    """Draw the weights for training on at most ``period`` steps at a time."""
+    """Draw the weights for training on about ``n_steps`` steps at a time."""
     weights = new_layer("input", n_channels, PROJECTION_DIMS, rng)
     if embedding == "big":
         weights |= new_layer("time", 1, _BIG_DIMS, rng)
@@ -57,7 +57,7 @@ def new_encoder(
             weights |= new_layer(f"{i}.skip", n_in, n_out, rng)
         weights |= new_layer(f"{i}.first", n_in, n_out, rng, 3)
         weights |= new_layer(f"{i}.second", n_out, n_out, rng, 3)
-        if 2**i >= period:  # side taps would never train, yet act on longer series
+        if 2**i >= n_steps:  # side taps would never train, yet act on longer series
             for key in f"{i}.first", f"{i}.second":
                 weights[key] = weights[key][:1].copy()
         n_in = n_out

@@ -42,7 +42,8 @@ class Trainer:
         self.lengths = np.array([len(case) for case in self.series])
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.values = self._tensor(np.concatenate(self.series))
-        shape = self.values.shape[1], self.output_dims, self.embedding, self.period
+        usual_crop = min(self.period, max(2, int(np.median(self.lengths))))
+        shape = self.values.shape[1], self.output_dims, self.embedding, usual_crop
         self.weights = self._leaves(
             new_encoder(*shape, self.rng, self.hidden_dims), True
         )

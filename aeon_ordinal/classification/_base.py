@@ -4,12 +4,17 @@ from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from aeon.classification import BaseClassifier
 
-from aeon_ordinal._checks import check_grades, deal_folds, share_right
+from aeon_ordinal._checks import (
+    check_flat_classes,
+    check_grades,
+    check_labels,
+    deal_folds,
+    share_right,
+)
 from aeon_ordinal._series import CleansSeries, Collection
-from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels import LabelTree, OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 
 
@@ -81,7 +86,8 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
             scale, labels = check_grades(y, self.order, n_cases)
             self.order_ = scale.grades
         else:
-            labels = check_grades(y, _any_order(y), n_cases)[1]
+            labels, distinct = check_labels(y, n_cases, LabelTree.from_labels(y).index)
+            check_flat_classes(distinct, n_cases, "order")
         self.classes_ = np.unique(labels)
         self.n_classes_ = len(self.classes_)
         self._scale().cost_matrix(self._cost())
@@ -122,10 +128,3 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
 
     def _clone_for_fold(self) -> Self:
         return self.clone().set_params(order=getattr(self, "order_", None))
-
-
-def _any_order(y: Any) -> list | None:
-    """An order that lets nominal words pass the checks of grades. Numbers have one."""
-    labels = pd.Series(np.asarray(y, object).ravel()).dropna().drop_duplicates()
-    are_numbers = np.isfinite(pd.to_numeric(labels, errors="coerce")).all()
-    return None if are_numbers else labels.tolist()

@@ -14,6 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 from aeon_ordinal._checks import (
     case_weights,
     check_choice,
+    clean,
     dense_ranks,
     draw_seed,
     workers_of,
@@ -115,7 +116,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
     def explain(self, X: Any) -> list[GradeExplanation]:
         """Say which shapelets and spans moved each case's grade, and how far."""
         parts = self._parts()
-        cases = self._preprocess_collection(X, store_metadata=False)
+        cases = clean(self, X)
         proba, series = self.predict_proba(cases), pack(cases)
         base, tables = attribute(parts, series, workers_of(self))
         grades = self._decide(proba).tolist()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _TASKS = ("instance", "temporal", "divergence", "prediction")
 _NEED_TIME = {"divergence", "prediction"}
 _EMBEDDINGS = ("sine", "cosine", "small", "big")
+_MOST_VALUES = 2**30  # from one transform: 8 GB
 _FARTHEST = 1e6  # standard deviations; clipping keeps float32 from overflowing
 
 
@@ -205,6 +206,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
 
     def _transform(self, X: Collection, y: Any = None) -> Collection:
         check_choice(self.pooling, "pooling", POOLINGS)
+        self._check_output_size(X)
         pooled: dict[int, np.ndarray] = {}
         for cases, z in self._encoder().each([self._standardise(case) for case in X]):
             pooled.update(
@@ -212,6 +214,16 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             )
         out = [pooled.pop(case).astype(float, "C") for case in range(len(X))]
         return np.array(out) if len({case.shape for case in out}) == 1 else out
+
+    def _check_output_size(self, X: Collection) -> None:
+        one_step = np.zeros((1, 1, self.output_dims))
+        size = POOLINGS[self.pooling](one_step, self._longest).size
+        size *= len(X) if self.pooling in TABLES else sum(case.shape[1] for case in X)
+        if size > _MOST_VALUES:
+            raise ValueError(
+                f"pooling={self.pooling!r} would give {size:,} values, and the limit "
+                f"is {_MOST_VALUES:,}. Use pooling='series', or fewer cases at a time."
+            )
 
     def _standardise(self, case: np.ndarray) -> np.ndarray:
         values = (case.T - self._means) / self._spreads

@@ -8,7 +8,6 @@ from aeon.base import BaseAeonEstimator
 from numpy.typing import ArrayLike
 
 from aeon_ordinal._checks import check_count, check_label_count
-from aeon_ordinal._checks import clean as clean
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.visualisation._canvas import class_colours

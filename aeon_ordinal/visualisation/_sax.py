@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ordinal._checks import check_count
+from aeon_ordinal._checks import check_count, clean
 from aeon_ordinal._series import pack
 from aeon_ordinal._shapelets.sax import spell, window_means
 from aeon_ordinal.transformations import SAX
@@ -16,7 +16,7 @@ from aeon_ordinal.visualisation._canvas import (
     label_time,
     one_panel,
 )
-from aeon_ordinal.visualisation._models import check_model, clean
+from aeon_ordinal.visualisation._models import check_model
 
 _MOST_LETTERS, _MOST_BINS = 50, 12  # beyond these, letters would collide
 

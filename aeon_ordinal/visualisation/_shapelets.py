@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_count
+from aeon_ordinal._checks import check_count, clean
 from aeon_ordinal._series import Collection
 from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
@@ -28,7 +28,6 @@ from aeon_ordinal.visualisation._models import (
     Classes,
     check_model,
     check_shapelet,
-    clean,
 )
 
 _Model = CDCoverShapeletTransform | ShapeletTreeClassifier | OrdinalShapeletClassifier

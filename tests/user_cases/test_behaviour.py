@@ -7,12 +7,22 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
-from estimators import NOMINAL, SELECTORS, SERIES, SUPERVISED, each, fit, flat, output
-from numpy.testing import assert_array_equal
+from estimators import (
+    NOMINAL,
+    SELECTORS,
+    SERIES,
+    SUPERVISED,
+    TABULAR,
+    each,
+    fit,
+    flat,
+    output,
+)
+from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps, ragged
 
-from aeon_ordinal import all_estimators
-from aeon_ordinal.transformations import CDCoverShapeletTransform
+from aeon_ordinal import all_estimators  # noqa: F401  (for the child processes)
+from aeon_ordinal.transformations import CDCoverShapeletTransform, TRepTransformer
 
 X, Y = bumps(n_channels=2)
 THREADED = [cls for cls in SERIES if "n_jobs" in cls().get_params()]
@@ -38,7 +48,10 @@ def finish(process):
 def test_a_case_alone_equals_the_case_in_a_batch(cls):
     model, batch = fit(cls, X, Y), ragged(np.random.default_rng(0), 9, 2, 5, 90)
     for case, expected in zip(batch, output(model, batch), strict=True):
-        assert_array_equal(flat(model, [case]), expected)
+        # In torch, rounding depends on the rows that come together.
+        assert_allclose(
+            flat(model, [case]), expected, 0, 1e-6 * (cls is TRepTransformer)
+        )
 
 
 def fit_on_ties(n_jobs):
@@ -56,7 +69,7 @@ def fit_on_ties(n_jobs):
 def test_threads_and_processes_change_nothing(tmp_path):
     saved = [
         fit(cls, X, Y, **({"order": range(4)} if cls in NOMINAL else {}))
-        for _, cls in all_estimators()
+        for cls in [*SERIES, *TABULAR]
     ]
     joblib.dump(saved, tmp_path / "models")
     process = python(f"""
@@ -97,6 +110,7 @@ for shape in (1, 1), (17, 15), (70, 33), (300, 270):
     "params",
     [
         "CDCoverShapeletTransform, quality='pearson', time_limit_in_minutes=600",
+        "TRepTransformer, n_iterations=10**6",
         *(
             f"{cls.__name__}"
             for cls in THREADED
@@ -111,7 +125,9 @@ from estimators import make
 globals().update(all_estimators())
 signal.signal(signal.SIGINT, signal.default_int_handler)
 X = np.random.default_rng(0).normal(size=(8000, 1, 1000))
-make({params}, n_jobs=2, verbose=True).fit(X, np.arange(8000) % 4)
+model = make({params}, verbose=True)
+model.set_params(**{{k: 2 for k in model.get_params() if k == 'n_jobs'}})
+model.fit(X, np.arange(8000) % 4)
 """)
     shown = ""
     while "%|" not in shown and process.poll() is None:
