@@ -28,6 +28,12 @@ def draw_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
+def params_named(estimator: Any, name: str) -> dict[str, Any]:
+    """The parameters of this name, in an estimator or in any part of it."""
+    params = estimator.get_params()
+    return {key: params[key] for key in params if key.split("__")[-1] == name}
+
+
 def workers_of(estimator: Any) -> Workers:
     """The threads and the progress that an estimator's parameters ask for."""
     verbose = getattr(estimator, "verbose", False)

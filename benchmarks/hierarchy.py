@@ -11,7 +11,6 @@ from common import parser, seconds, show
 import warnings
 from pathlib import Path
 
-import mlflow
 import numpy as np
 import pandas as pd
 from aeon.datasets import load_classification
@@ -29,6 +28,7 @@ from tables import Table, load_table
 
 from aeon_ordinal import LabelTree
 from aeon_ordinal._hierarchy.ridge import fit_local_ridge, local_ridge_proba
+from aeon_ordinal.benchmarking import log_table
 from aeon_ordinal.classification import HierarchicalClassifier
 from aeon_ordinal.metrics import hierarchical_f_measure, tree_induced_error
 
@@ -148,7 +148,7 @@ def from_raw_series(data):
 
 
 def compare(name, base, data, contenders):
-    """Yield a row for each contender, and log it as a run."""
+    """Yield a row for each contender."""
     for model, work in contenders.items():
         if base == "own":
             work()  # compile
@@ -162,9 +162,6 @@ def compare(name, base, data, contenders):
             "accuracy": np.mean(np.equal(*pair)),
             "seconds": time,
         }
-        with mlflow.start_run(run_name=" / ".join(params.values()), nested=True):
-            mlflow.log_params(params)
-            mlflow.log_metrics(scores)
         yield params | scores
 
 
@@ -173,25 +170,23 @@ def main():
     names = [*TABLES, *SERIES]
     arguments.add_argument("--sets", nargs="+", choices=names, default=names)
     arguments.add_argument("--bases", nargs="+", choices=[*BASES], default=[*BASES])
-    arguments.add_argument("--tracking-uri", default="sqlite:///mlflow.db")
     options = arguments.parse_args()
     if options.data_dir is None:
         arguments.error("--data-dir is needed for the tables")
     warnings.simplefilter("ignore")  # rare classes and unconverged fits, for all alike
-    mlflow.set_tracking_uri(options.tracking_uri)
-    mlflow.set_experiment("hierarchical classification")
 
     rows = []
-    with mlflow.start_run(run_name="comparison"):
-        for name in options.sets:
-            raw = load(name, options.data_dir)
-            data = featured(raw)
-            for base in options.bases:
-                rows += compare(name, base, data, same_base(data, BASES[base]))
-            if name in SERIES:
-                rows += compare(name, "own", raw, from_raw_series(raw))
+    for name in options.sets:
+        raw = load(name, options.data_dir)
+        data = featured(raw)
+        for base in options.bases:
+            rows += compare(name, base, data, same_base(data, BASES[base]))
+        if name in SERIES:
+            rows += compare(name, "own", raw, from_raw_series(raw))
 
     results = pd.DataFrame(rows)
+    runs = results.set_index(["dataset", "base", "model"])
+    log_table(runs, "hierarchical classification")
     own = results["base"] == "own"
     for part in results[~own], results[own]:
         for metric in (

@@ -80,8 +80,9 @@ def plot_curves(curves):
     for place, (name, runs) in enumerate(curves.groupby("dataset"), 1):
         axes = figure.add_subplot(-(-curves["dataset"].nunique() // 4), 4, place)
         for search, style in ("random", ".-"), ("exact", "*"):
-            points = runs[runs["search"] == search].sort_values("seconds")
+            points = runs[runs["search"] == search].sort_values("scored")
             axes.semilogx(points["seconds"], points["best"], style, label=search, ms=9)
+        axes.minorticks_off()
         axes.set_title(name, size=9, parse_math=False)
     figure.legend(*axes.get_legend_handles_labels(), loc="lower right")
     figure.supxlabel("Search time (s)")

@@ -15,9 +15,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from aeon_ordinal.anomaly_detection import TRepAnomalyDetector
 from aeon_ordinal.benchmarking import log_table
 from aeon_ordinal.forecasting import TRepForecaster
-from aeon_ordinal.forecasting._trep import _fit_ridge
+from aeon_ordinal.transformations._trep_past import fit_forward
 
 HORIZON = 12
+PAPER = {"subtract_usual": False, "baseline": 21}
 
 
 def anomaly_sets():
@@ -42,7 +43,7 @@ def anomalies(options):
         ours = TRepAnomalyDetector(random_state=0).fit(train)
         scores = {
             "T-Rep": ours.predict(test),
-            "T-Rep, baseline=0": ours.set_params(baseline=0).predict(test),
+            "the paper's score": ours.set_params(**PAPER).predict(test),
         } | {type(peer).__name__: peer.fit(train).predict(test) for peer in peers}
         for method, score in scores.items():
             areas = roc_auc_score(labels, score), pr_auc_score(labels, score)
@@ -64,7 +65,7 @@ def lagged_ridge(y, n_train, n_lags):
     scaled = y / y[:n_train].std()
     lags, futures = np.hsplit(sliding_window_view(scaled, n_lags + HORIZON), [n_lags])
     known = n_train - n_lags - HORIZON + 1
-    ridge = _fit_ridge(lags[:known], futures[:known])
+    ridge = fit_forward(lags[:known], futures[:known])
     return ridge.predict(lags[n_train - n_lags :]) * y[:n_train].std()
 
 

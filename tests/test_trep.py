@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from copy import deepcopy
+from copy import copy, deepcopy
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -201,11 +201,18 @@ def test_a_series_too_short_to_difference_scores_nothing():
     assert detector.fit(WAVE).predict(WAVE[:1]).tolist() == [0]
 
 
-def test_a_score_compares_a_move_with_those_before_it(detector):
+def test_a_usual_value_at_the_wrong_time_is_found(detector):
+    series = WAVE.copy()
+    series[98] = 0  # the crest of a wave
+    assert detector.predict(series)[41:].argmax() + 41 == 98
+
+
+def test_the_papers_score_compares_a_move_with_those_before_it(detector):
     seen, hidden = (detector.encoder_.transform_causal(WAVE, 40, m) for m in (0, 1))
     moves = abs(seen - hidden).sum(axis=0)
     usual = [moves[max(t - 21, 0) : t].mean() for t in range(1, 160)]
-    assert_allclose(detector.predict(WAVE), [0, *(moves[1:] / usual - 1)], atol=1e-5)
+    paper = copy(detector).set_params(subtract_usual=False, baseline=21)
+    assert_allclose(paper.predict(WAVE), [0, *(moves[1:] / usual - 1)], atol=1e-5)
 
 
 @pytest.mark.parametrize("differences", [0, 1, 2])

@@ -8,7 +8,11 @@ from aeon.anomaly_detection.series.base import BaseSeriesAnomalyDetector
 
 from aeon_ordinal._checks import check_count
 from aeon_ordinal.transformations import TRepTransformer
-from aeon_ordinal.transformations._trep_past import EncodesThePast
+from aeon_ordinal.transformations._trep_past import (
+    MOST_ROWS,
+    EncodesThePast,
+    fit_forward,
+)
 
 _TINY = 1e-8
 _FAINT = 1e-3  # the spread allowed to a flat channel, as a share of its level
@@ -26,14 +30,17 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         The earlier points that each one sees; at most a quarter of the training series.
     differences : int, default=0
         How many times to difference the series first. Use 1 for a trend.
-    baseline : int, default=21
-        A score is the move's excess over the mean of this many earlier moves, as a
-        share of that mean, which suits lone points. With 0 it is the move itself, which
-        stays high throughout an anomalous segment.
+    baseline : int, default=0
+        If not 0, a score is the excess over the mean of this many earlier ones, as a
+        share of that mean. That follows changing noise, but fades within a segment.
     encoder : TRepTransformer, optional
         The encoder to copy and train, on crops as long as a window.
     random_state : int, RandomState or None
         The seed, in place of the encoder's own.
+    subtract_usual : bool, default=True
+        Whether to count only the part of a move that its context does not foretell, by
+        a ridge fitted on the training series. The paper's score is that of False with
+        ``baseline=21``.
 
     Attributes
     ----------
@@ -45,9 +52,10 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
     Examples
     --------
     >>> series = np.sin(np.arange(80) / 3)
-    >>> series[60] = 9
-    >>> detector = TRepAnomalyDetector(encoder=TRepTransformer(n_iterations=5))
-    >>> int(detector.fit_predict(series).argmax())
+    >>> encoder = TRepTransformer(n_iterations=5, random_state=0)
+    >>> detector = TRepAnomalyDetector(encoder=encoder).fit(series)
+    >>> series[60] += 1
+    >>> int(detector.predict(series).argmax())
     60
     """
 
@@ -63,15 +71,17 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         self,
         context: int = 200,
         differences: int = 0,
-        baseline: int = 21,
+        baseline: int = 0,
         encoder: TRepTransformer | None = None,
         random_state: Any = None,
+        subtract_usual: bool = True,
     ) -> None:
         self.context = context
         self.differences = differences
         self.baseline = baseline
         self.encoder = encoder
         self.random_state = random_state
+        self.subtract_usual = subtract_usual
         super().__init__(axis=1)
 
     def _fit(self, X: np.ndarray, y: Any) -> None:
@@ -81,15 +91,30 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         spreads, levels = self.encoder_._spreads, abs(self.encoder_._means)
         faint = _FAINT * np.where(levels > 0, levels, 1)
         self.encoder_._spreads = np.where(np.isinf(spreads), faint, spreads)
+        hidden, moves = self._moves(X, max(0, X.shape[1] - MOST_ROWS))
+        known = self._known(X)[-len(moves) :]
+        if known.sum() < 2:
+            raise ValueError("The series has too few known points to learn from.")
+        ridge = fit_forward(hidden[known], moves[known])
+        self._coef = ridge.coef_.reshape(moves.shape[1], -1)
+        self._intercept = ridge.intercept_
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
-        moves = np.abs(self._encode(X) - self._encode(X, mask_last=True)).sum(axis=1)
-        known = ~np.isnan(X).all(axis=0)
-        known[: self._differences] = False
-        scores = pd.Series(moves[known])
+        (hidden, moves), known = self._moves(X), self._known(X)
+        if self.subtract_usual:
+            moves -= hidden @ self._coef.T + self._intercept
+        scores = pd.Series(np.abs(moves[known]).sum(axis=1))
         if self.baseline:
             usual = scores.rolling(self.baseline, min_periods=1).mean().shift()
             scores = ((scores - usual) / (usual + _TINY)).fillna(0)
         out = np.zeros(len(moves))
         out[known] = scores
         return out
+
+    def _moves(self, X: np.ndarray, first: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's representation when it is hidden, and what showing it adds."""
+        hidden = self._encode(X, True, first)
+        return hidden, self._encode(X, False, first) - hidden
+
+    def _known(self, X: np.ndarray) -> np.ndarray:
+        return ~np.isnan(X).all(axis=0) & (np.arange(X.shape[1]) >= self._differences)

@@ -13,6 +13,7 @@ from aeon_ordinal._checks import (
     check_flat_classes,
     check_labels,
     check_table,
+    params_named,
     stack_cases,
 )
 from aeon_ordinal.labels import LabelTree
@@ -98,21 +99,19 @@ def _check_local_model(estimator: Any, transformer: Any) -> None:
             "the default features as a series. To give it series of one channel and "
             "one length, set transformer='passthrough'."
         )
-    if any(isinstance(v, dict) for v in _named(estimator, "class_weight").values()):
+    if any(
+        isinstance(v, dict) for v in params_named(estimator, "class_weight").values()
+    ):
         raise ValueError(
             "estimator must not have a dict as its class_weight: a local model sees "
             "numbered branches, not the labels. Use class_weight='balanced'."
         )
 
 
-def _named(part: Any, name: str) -> dict[str, Any]:
-    """The parameters of this name, in a part or in any part of it."""
-    params = part.get_params()
-    return {key: params[key] for key in params if key.split("__")[-1] == name}
-
-
 def copy_part(part: Any, seed: int | None, tree: LabelTree) -> Any:
     """Copy a transformer or selector, and give it the tree if it has room for one."""
     copy = _clone_estimator(part, seed)
-    empty = [key for key, value in _named(copy, "hierarchy").items() if value is None]
+    empty = [
+        key for key, value in params_named(copy, "hierarchy").items() if value is None
+    ]
     return copy.set_params(**dict.fromkeys(empty, tree))

@@ -17,12 +17,14 @@ from aeon_ordinal._checks import (
     clean,
     dense_ranks,
     draw_seed,
+    params_named,
     workers_of,
 )
 from aeon_ordinal._features.views import FAMILIES, View, fit_view, map_cases, tabulate
 from aeon_ordinal._learners.blend import Pair, blend, fit_pair, fit_shares, score_pair
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._packed import Packed
+from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import Collection, pack
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification._attribution import (
@@ -261,10 +263,7 @@ def _for_ranks(estimator: Any, seed: int | None) -> Any:
     owners = {"": copy} | copy.get_params()
     orders = [
         name
-        for name in copy.get_params()
-        if name.rpartition("__")[2] == "order"
-        and type(owners[name.rpartition("__")[0]]).__module__.startswith(
-            "aeon_ordinal."
-        )
+        for name in params_named(copy, "order")
+        if isinstance(owners[name.rpartition("__")[0]], CarriesFormat)
     ]
     return copy.set_params(**dict.fromkeys(orders))

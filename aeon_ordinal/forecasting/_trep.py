@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from aeon.forecasting.base import BaseForecaster, SeriesToSeriesForecastingMixin
 from numpy.lib.stride_tricks import sliding_window_view
-from sklearn.linear_model import RidgeCV
 
 from aeon_ordinal._checks import check_count
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal.transformations import TRepTransformer
-from aeon_ordinal.transformations._trep_past import EncodesThePast
-
-_PENALTIES = np.logspace(-4, 4, 17)
-_MOST_ROWS = 100_000
+from aeon_ordinal.transformations._trep_past import (
+    MOST_ROWS,
+    EncodesThePast,
+    fit_forward,
+)
 
 
 class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecaster):
@@ -84,7 +84,7 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
                 f"{y.shape[1]} point(s)."
             )
         self._fit_encoder(y)
-        first = max(self.context_, y.shape[1] - horizon - _MOST_ROWS)
+        first = max(self.context_, y.shape[1] - horizon - MOST_ROWS)
         features = self._encode(y, first=first)[:-horizon]
         changes = np.diff(y[0].astype(float), self._differences)
         futures = sliding_window_view(changes, horizon)[-len(features) :]
@@ -94,7 +94,7 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
                 f"The series has too few stretches of {horizon + self._differences} "
                 "points with no gap to learn from. Fill the gaps or lower the horizon."
             )
-        ridge = _fit_ridge(features[-len(futures) :][known], futures[known])
+        ridge = fit_forward(features[-len(futures) :][known], futures[known])
         self.alpha_ = float(ridge.alpha_)
         self._coef = ridge.coef_.reshape(horizon, -1)
         self._intercept = ridge.intercept_
@@ -118,10 +118,3 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
             last = np.diff(np.r_[np.full(order, np.nan), held], order)[first:]
             forecasts = last[:, None] + forecasts.cumsum(axis=1)
         return forecasts
-
-
-def _fit_ridge(features: np.ndarray, targets: np.ndarray) -> RidgeCV:
-    """Neighbouring rows are alike, so the penalty is tested on later ones."""
-    split = np.split(np.arange(len(features)), [len(features) * 3 // 4])
-    ridge = RidgeCV(_PENALTIES, scoring="neg_mean_squared_error", cv=[tuple(split)])
-    return ridge.fit(features, targets)

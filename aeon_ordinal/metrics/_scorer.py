@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aeon_ordinal._checks import params_named
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.metrics import _hierarchical, _ordinal
@@ -157,8 +158,8 @@ def get_scorer(
 
 def _own_hierarchy(estimator: Any) -> Any:
     """Find the hierarchy given to an estimator, or to any of its parts."""
-    params = getattr(estimator, "best_estimator_", estimator).get_params()
-    found = [params[name] for name in params if name.split("__")[-1] == "hierarchy"]
+    whole = getattr(estimator, "best_estimator_", estimator)
+    found = params_named(whole, "hierarchy").values()
     if not found:
         raise ValueError(
             f"{type(estimator).__name__} has no hierarchy. Give one to the scorer, as "

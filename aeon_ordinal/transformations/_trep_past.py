@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.linear_model import RidgeCV
 
 from aeon_ordinal._checks import check_count
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal.transformations._trep import TRepTransformer
 
+MOST_ROWS = 100_000  # the latest, for a ridge
 _LEAST_POINTS = 8
+_PENALTIES = np.logspace(-4, 4, 17)
 
 
 class EncodesThePast(CarriesFormat):
@@ -56,3 +59,10 @@ class EncodesThePast(CarriesFormat):
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict:
         return {"encoder": TRepTransformer(4, 1, hidden_dims=4), "random_state": 0}
+
+
+def fit_forward(features: np.ndarray, targets: np.ndarray) -> RidgeCV:
+    """Fit a ridge. Neighbouring rows are alike, so later ones test the penalty."""
+    split = np.split(np.arange(len(features)), [len(features) * 3 // 4])
+    ridge = RidgeCV(_PENALTIES, scoring="neg_mean_squared_error", cv=[tuple(split)])
+    return ridge.fit(features, targets)
