@@ -16,8 +16,8 @@ from aeon_ordinal._extras import import_extra, import_mlflow
 
 __all__ = ["log_model"]
 
-# What a type's name must contain for a model that holds it to need an extra.
-_EXTRAS = {"torch": ("TRep", "QUANT", "torch."), "skordinal": ("skordinal.",)}
+# Words in the names or parameters of the parts that need an extra.
+_EXTRAS = {"torch": ("TRep", "QUANT", "Hydra"), "skordinal": ("svor", "SVOR")}
 
 
 def log_model(model: Any, name: str = "model", **options: Any) -> Any:
@@ -42,23 +42,16 @@ def log_model(model: Any, name: str = "model", **options: Any) -> Any:
     mlflow.models.model.ModelInfo
         Its ``model_uri`` is what ``mlflow models serve -m`` takes.
     """
-    mlflow, skops = import_mlflow(), import_extra("skops.io", "mlflow")
+    mlflow = import_mlflow()
     model = getattr(model, "aeon_", model)
     _check_servable(model, options.get("pyfunc_predict_fn", "predict"))
-    try:
-        types = skops.get_untrusted_types(data=skops.dumps(model))
-    except TypeError as error:
-        raise TypeError(
-            f"skops cannot save a part of this model ({error}). Give its parameters "
-            "as lists, arrays, or dicts keyed by text or numbers, not pandas objects."
-        ) from error
     extra = options.pop("extra_pip_requirements", None) or []
-    defaults = {
-        "skops_trusted_types": types,
-        "serialization_format": "skops",
+    defaults: dict[str, Any] = {
         "code_paths": [str(Path(__file__).parent)],
-        "pip_requirements": _requirements(types) + extra,
+        "pip_requirements": _requirements(model) + extra,
     }
+    if options.setdefault("serialization_format", "skops") == "skops":
+        defaults["skops_trusted_types"] = _types_in(model)
     if "signature" not in options:
         inputs = _inputs(model)
         defaults["signature"] = bool(inputs) and mlflow.models.ModelSignature(inputs)
@@ -79,6 +72,19 @@ def _check_servable(model: Any, method: str) -> None:
             f"A server cannot reply with intervals such as {label}. Name the grades, "
             "as labels= of pandas.qcut does, or give pyfunc_predict_fn='predict_proba'."
         )
+
+
+def _types_in(model: Any) -> list[str]:
+    skops = import_extra("skops.io", "mlflow")
+    try:
+        return skops.get_untrusted_types(data=skops.dumps(model))
+    except (TypeError, RuntimeError) as error:
+        raise TypeError(
+            f"skops cannot save a part of this model ({error}). Give its parameters "
+            "as lists, arrays, or dicts keyed by text or numbers, not pandas objects. "
+            "A part that holds torch tensors, as QUANT does, needs "
+            "serialization_format='cloudpickle'."
+        ) from error
 
 
 def _inputs(model: Any) -> Any:
@@ -106,10 +112,11 @@ def _inputs(model: Any) -> Any:
     return types.Schema([types.TensorSpec(np.dtype(float), shape)])
 
 
-def _requirements(types: list[str]) -> list[str]:
+def _requirements(model: Any) -> list[str]:
     declared = map(Requirement, requires("aeon-ordinal") or [])
     packages = [need.name for need in declared if not need.marker] + ["skops"]
+    parts = f"{type(model)} {model.get_params()}"
     for package, marks in _EXTRAS.items():
-        if any(mark in name for mark in marks for name in types):
+        if any(mark in parts for mark in marks):
             packages.append(package)
     return [f"{name}=={version(name).partition('+')[0]}" for name in packages]

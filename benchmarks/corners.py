@@ -153,7 +153,9 @@ def interfaces():
 
 
 def serve(model, port):
-    command = ["mlflow", "models", "serve", "-m", log_model(model).artifact_path]
+    form = "cloudpickle" if isinstance(model, QUANTClassifier) else "skops"
+    logged = log_model(model, serialization_format=form)
+    command = ["mlflow", "models", "serve", "-m", logged.artifact_path]
     return serving([*command, "--env-manager", "local", "--port", port], port)
 
 

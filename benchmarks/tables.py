@@ -1,4 +1,10 @@
-"""Tables whose classes form a tree: Bridges, CLEF, DD and SAIAPR."""
+"""Tables whose classes form a tree: Bridges, CLEF, DD and SAIAPR.
+
+Bridges and SAIAPR are from github.com/fhqxa/TFS-2016-0893, DD is from
+github.com/fhqxa/TKDE2019, and CLEF is ImageCLEF 2007's ImCLEF07A. Save each as an .npz
+with ``parents``, and with either ``X_train``, ``y_train``, ``X_test`` and ``y_test``,
+or ``X``, ``y`` and each case's fold in ``folds``.
+"""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 import tree_scalar
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
+from aeon.datasets import load_classification
 from scipy.stats import gmean
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 from aeon_ordinal.benchmarking import run_benchmark
 from aeon_ordinal.classification import ShapeletTreeClassifier
-from aeon_ordinal.datasets import load_ordinal
+from aeon_ordinal.datasets import ORDINAL_SUITE, load_ordinal
 
 BUNDLED = ["GunPoint", "ArrowHead"]
 SETS = [
@@ -32,7 +33,8 @@ DESIGNS = {
 
 def load(name, split, options):
     folder = None if name in BUNDLED else options.data_dir
-    X, y = load_ordinal(name, split, folder)
+    read = load_ordinal if name in ORDINAL_SUITE else load_classification
+    X, y = read(name, split, folder)
     return X, np.unique(np.asarray(y), return_inverse=True)[1]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from aeon.pipeline import make_pipeline
+from aeon.transformations.collection.interval_based import QUANTTransformer
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
 from saved_models.make import CLASSES, FOLDER, fitted, outputs
@@ -150,6 +151,16 @@ def test_what_cannot_be_logged_is_named(mlflow):
     cost = pd.DataFrame(1 - np.eye(4), GRADES, GRADES)
     with pytest.raises(TypeError, match="pandas objects"):
         log_model(quick(cost=cost).fit(X, Y))
+
+
+def test_a_view_that_holds_tensors_needs_another_format(mlflow):
+    model = OrdinalShapeletClassifier(features=(), views=[QUANTTransformer()]).fit(X, Y)
+    with pytest.raises(TypeError, match="cloudpickle"):
+        log_model(model)
+    logged = log_model(model, serialization_format="cloudpickle")
+    served = mlflow.pyfunc.load_model(logged.model_uri)
+    assert_array_equal(served.predict(X), model.predict(X))
+    assert "torch==" in Path(logged.artifact_path, "requirements.txt").read_text()
 
 
 def test_a_served_model_gives_the_same_grades_at_any_length(mlflow):
