@@ -1,7 +1,7 @@
 """Checks of parameters, labels and tables that the estimators share."""
 
 from collections.abc import Callable, Collection
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import validate_data
 
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels import LabelTree, OrdinalScale
+from aeon_ordinal.labels._scale import value_of
 
 
 def check_count(value: Any, name: str, least: int = 1, most: int | None = None) -> int:
@@ -113,6 +114,14 @@ def check_grades(y: Any, order: Any, n_cases: int) -> tuple[OrdinalScale, np.nda
     return scale, labels
 
 
+def check_nominal(y: Any, n_cases: int) -> np.ndarray:
+    """Return training labels that need no order, as a plain array."""
+    labels, distinct = check_labels(y, n_cases, LabelTree.from_labels(y).index)
+    if all(isinstance(value_of(label), Real) for label in distinct):
+        _check_discrete(len(distinct), n_cases, "order")
+    return labels
+
+
 def check_labels(y: Any, n_cases: int, places: Callable) -> tuple[np.ndarray, list]:
     """Return training labels as a plain array, and the distinct ones.
 
@@ -133,11 +142,11 @@ def check_labels(y: Any, n_cases: int, places: Callable) -> tuple[np.ndarray, li
     return labels, distinct
 
 
-def check_flat_classes(distinct: list, n_cases: int, cure: str = "hierarchy") -> None:
+def check_flat_classes(distinct: list, n_cases: int) -> None:
     """With no hierarchy to vouch for the labels, refuse what cannot be classes."""
     _check_one_type(distinct)
     fractions = sum(isinstance(label, float) and label % 1 > 0 for label in distinct)
-    _check_discrete(fractions, n_cases, cure)
+    _check_discrete(fractions, n_cases, "hierarchy")
 
 
 def _check_one_type(distinct: list) -> None:

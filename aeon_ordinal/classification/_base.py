@@ -7,14 +7,13 @@ import numpy as np
 from aeon.classification import BaseClassifier
 
 from aeon_ordinal._checks import (
-    check_flat_classes,
     check_grades,
-    check_labels,
+    check_nominal,
     deal_folds,
     share_right,
 )
 from aeon_ordinal._series import CleansSeries, Collection
-from aeon_ordinal.labels import LabelTree, OrdinalScale
+from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 
 
@@ -86,8 +85,7 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
             scale, labels = check_grades(y, self.order, n_cases)
             self.order_ = scale.grades
         else:
-            labels, distinct = check_labels(y, n_cases, LabelTree.from_labels(y).index)
-            check_flat_classes(distinct, n_cases, "order")
+            labels = check_nominal(y, n_cases)
         self.classes_ = np.unique(labels)
         self.n_classes_ = len(self.classes_)
         self._scale().cost_matrix(self._cost())

@@ -88,6 +88,8 @@ def test_bare_words_have_no_order(cls):
         (Y * 0, None, "one class"),
         (Y[1:], None, "32 cases.*31 labels"),
         (X[:, 0, 0], None, "continuous"),
+        (np.arange(32), None, "continuous"),
+        (X[:, 0, 0].astype(str), None, "continuous"),
     ],
 )
 def test_bad_labels_are_named(cls, y, order, message):
