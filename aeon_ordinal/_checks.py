@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from aeon.utils.validation import check_n_jobs
+from sklearn.base import is_classifier
 from sklearn.utils import check_consistent_length, check_random_state, check_scalar
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import validate_data
@@ -23,6 +24,14 @@ def check_count(value: Any, name: str, least: int = 1, most: int | None = None) 
 def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {list(choices)}; got {value!r}.")
+
+
+def check_classifier(estimator: Any) -> None:
+    is_instance = hasattr(estimator, "fit") and not isinstance(estimator, type)
+    if not (is_instance and is_classifier(estimator)):
+        raise TypeError(
+            f"estimator must be a scikit-learn classifier; got {estimator!r}."
+        )
 
 
 def draw_seed(random_state: Any) -> int:
@@ -180,11 +189,12 @@ def case_weights(class_weight: Any, scale: OrdinalScale, y: np.ndarray) -> np.nd
     return weights / weights.mean()
 
 
-def share_right(predicted: np.ndarray, y: Any, weights: Any = None) -> float:
+def share_right(model: Any, X: Any, y: Any, weights: Any = None) -> float:
     """Accuracy, for labels that scikit-learn would call continuous or unknown too."""
-    labels = np.ravel(y)
+    predicted, labels = model.predict(X), np.ravel(y)
     check_consistent_length(predicted, labels)
-    check_same_kind(labels[0], predicted[0])
+    # A model that backs off may predict words among numbered classes.
+    check_same_kind(labels[0], model.classes_[0])
     return float(np.average(predicted == labels, weights=weights))
 
 

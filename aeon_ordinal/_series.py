@@ -15,7 +15,7 @@ _LAYOUT = (
     "Pass an array of shape (n_cases, n_channels, n_timepoints), or a list with an "
     "array of shape (n_channels, n_timepoints) for each case."
 )
-_LARGEST = 1e100  # sums of squares stay finite
+LARGEST = 1e100  # sums of squares stay finite
 
 
 Collection = np.ndarray | list[np.ndarray]
@@ -63,21 +63,21 @@ def _clean(cases: Collection) -> tuple[Collection, bool]:
     """Return the cases with their gaps filled, and whether they had any."""
     series = pack(cases)
     low, high = series.values.min(), series.values.max()
-    if low >= -_LARGEST and high <= _LARGEST:  # false for NaN
+    if low >= -LARGEST and high <= LARGEST:  # false for NaN
         return cases, False
     _check_size(series)
     return _fill(series), True
 
 
 def _check_size(series: Packed) -> None:
-    if (too_large := np.abs(series.values) > _LARGEST).any():
+    if (too_large := np.abs(series.values) > LARGEST).any():
         point = too_large.argmax()
         row = np.searchsorted(series.offsets, point, side="right") - 1
         case, channel = divmod(row, series.n_channels)
         raise ValueError(
             f"Case {case} holds {series.values[point]} (channel {channel}, time "
             f"{point - series.offsets[row]}). Values must be finite and within "
-            f"±{_LARGEST}; mark a missing one with NaN."
+            f"±{LARGEST}; mark a missing one with NaN."
         )
 
 

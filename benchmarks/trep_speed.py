@@ -4,7 +4,6 @@ import common  # isort: skip
 
 import sys
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -37,9 +36,7 @@ def training(length, options):
     def time(train, precision="float32"):
         shape = length, 128, "sine", TASKS, False, 9, precision, torch.device("cpu")
         trainer = Trainer(cases, *shape, np.random.default_rng(0))
-        start = perf_counter()
-        train(trainer)
-        return 1e3 * (perf_counter() - start) / count
+        return 1e3 * common.timed(train, trainer)[1] / count
 
     times = {"plain": time(lambda trainer: trep_oracle.train(trainer, count, 16))}
     for precision in "float32", "bfloat16":

@@ -62,6 +62,15 @@ def tabulate(view: View, series: Packed) -> np.ndarray:
     return scale(view, describe(view, series))
 
 
+def tabulate_all(view: View, series: Packed, workers: Workers) -> np.ndarray:
+    """The same for many cases, a batch at a time."""
+
+    def rows(cases: np.ndarray) -> np.ndarray:
+        return tabulate(view, series.take(cases))
+
+    return np.vstack(map_cases(rows, view, series, workers))
+
+
 def scale(view: View, described: np.ndarray) -> np.ndarray:
     return _squash(view, np.take(described, view["columns"], axis=1))
 

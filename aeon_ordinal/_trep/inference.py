@@ -63,23 +63,14 @@ class Encoder:
         for start in range(first, len(values), size):
             known = max(start - context, 0)
             window = values[known : start + size, None]
-            inputs, masked = (
-                torch.nn.functional.pad(
-                    self._inputs(window, known, visible),
-                    (0, 0, context - (start - known), 0),
-                )
-                for visible in (1, 0)
-            )
-            last = masked[context:] if mask_last else None
+            before = 0, 0, context - (start - known), 0
+            inputs = torch.nn.functional.pad(self._inputs(window, known), before)
+            last = None
+            if mask_last:
+                last = self._inputs(window[start - known :], start, visible=0)
             z = causal.encode_windows(self.weights, inputs, context, last)
             parts.append(z.cpu().numpy())
         return np.concatenate(parts)
-
-    def time(self, steps: np.ndarray) -> Tensor:
-        times = torch.from_numpy(steps[:, None] % self.period)
-        return embed_time(
-            self.weights, self.embedding, times.to(self.device, torch.float32)
-        )
 
     def _steps(self, values: np.ndarray) -> np.ndarray:
         reach, parts = reach_of(self.weights), []
@@ -93,6 +84,9 @@ class Encoder:
 
     def _inputs(self, values: np.ndarray, start: int, visible: int = 1) -> Tensor:
         n_steps, n_series, n_channels = values.shape
-        tau = self.time(start + np.arange(n_steps)).repeat_interleave(n_series, 0)
+        steps = torch.arange(start, start + n_steps, device=self.device)
+        times = (steps[:, None] % self.period).float()
+        tau = embed_time(self.weights, self.embedding, times)
+        tau = tau.repeat_interleave(n_series, 0)
         rows = torch.from_numpy(values.reshape(-1, n_channels)).to(self.device)
         return join_inputs(self.weights, rows, visible, tau)

@@ -26,7 +26,7 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         """As aeon's ``score``. Accuracy also takes half grades and intervals."""
         if metric != "accuracy" or args or kwargs:
             return super().score(X, y, metric, *args, **kwargs)
-        return share_right(self.predict(X), y)
+        return share_right(self, X, y)
 
     def _predict(self, X: Collection) -> np.ndarray:
         return self._decide(self._predict_proba(X))
@@ -125,4 +125,5 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
         return self._scale().ranks(y)
 
     def _clone_for_fold(self) -> Self:
-        return self.clone().set_params(order=getattr(self, "order_", None))
+        # A fold gives only probabilities, and may lack a class of the cost matrix.
+        return self.clone().set_params(order=getattr(self, "order_", None), cost=None)

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from aeon.base._base import _clone_estimator
-from sklearn.utils import check_consistent_length, gen_batches
+from sklearn.utils import gen_batches
 
-from aeon_ordinal._checks import check_choice, check_same_kind, draw_seed, workers_of
-from aeon_ordinal._features.views import fit_view, map_cases, tabulate
+from aeon_ordinal._checks import check_choice, draw_seed, workers_of
+from aeon_ordinal._features.views import fit_view, tabulate_all
 from aeon_ordinal._hierarchy import forks, ridge
 from aeon_ordinal._series import Collection, pack
 from aeon_ordinal._workers import one_blas_thread
@@ -48,6 +48,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
     confidence : float, optional
         ``predict`` backs off to the deepest ancestor that is at least this probable,
         which need not be in ``classes_``; failing that, to the likeliest top-level one.
+        To ``score``, backing off is a miss.
     targets : {"children", "classes"}, default="children"
         What a local model learns to tell apart. With ``"classes"`` it learns all those
         below it, and sums them by child: slower, but better where a linear model
@@ -115,18 +116,6 @@ class HierarchicalClassifier(BaseDecidingClassifier):
             return mass
         return mass[:, self.hierarchy_.index(np.array(nodes, object, ndmin=1))]
 
-    def score(
-        self, X: Any, y: Any, metric: Any = "accuracy", *args: Any, **kwargs: Any
-    ) -> float:
-        """As aeon's ``score``. To accuracy, backing off is a miss."""
-        if metric != "accuracy" or self.confidence is None or args or kwargs:
-            return super().score(X, y, metric, *args, **kwargs)
-        predicted, labels = self.predict(X), np.ravel(y)
-        check_consistent_length(predicted, labels)
-        # Ancestors may be words among numbered labels, so predictions are no guide.
-        check_same_kind(labels[0], self.classes_[0])
-        return float(np.mean(predicted == labels))
-
     def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Collection:
         if self.transformer != "passthrough":
             return super()._preprocess_collection(X, store_metadata)
@@ -192,14 +181,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
 
     def _features(self, X: Collection) -> np.ndarray:
         if hasattr(self, "_view"):
-            view, series = self._view, pack(X)
-            rows = map_cases(
-                lambda cases: tabulate(view, series.take(cases)),
-                view,
-                series,
-                workers_of(self),
-            )
-            table = np.vstack(rows)
+            table = tabulate_all(self._view, pack(X), workers_of(self))
         elif hasattr(self, "transformer_"):
             table = inputs.check_features(self.transformer_.transform(X), len(X))
         else:

@@ -7,19 +7,18 @@ import numpy as np
 from aeon.base import BaseCollectionEstimator
 from aeon.base._base import _clone_estimator
 from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
-from sklearn.base import is_classifier
 
 from aeon_ordinal._checks import (
+    check_classifier,
     check_flat_classes,
     check_labels,
     check_table,
     params_named,
     stack_cases,
 )
+from aeon_ordinal._series import LARGEST
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._tree import CODES_HINT
-
-_LARGEST = 1e100  # sums of squares stay finite
 
 
 def check_classes(y: Any, hierarchy: Any, n_cases: int) -> tuple[LabelTree, np.ndarray]:
@@ -50,7 +49,7 @@ def check_columns(estimator: Any, X: Any, fitting: bool) -> np.ndarray:
     X, n_channels = stack_cases(X), 1
     if np.ndim(X) == 3:
         X, n_channels = np.reshape(X, (len(X), -1)), np.shape(X)[1]
-    table = check_table(estimator, X, fitting, _LARGEST, allow_nan=True)
+    table = check_table(estimator, X, fitting, LARGEST, allow_nan=True)
     return table.reshape(len(table), n_channels, -1)
 
 
@@ -69,12 +68,8 @@ def check_parts(estimator: Any, transformer: Any, selector: Any) -> None:
     def has(part: Any, method: str) -> bool:
         return hasattr(part, method) and not isinstance(part, type)
 
-    if estimator is not None and not (
-        has(estimator, "fit") and is_classifier(estimator)
-    ):
-        raise TypeError(
-            f"estimator must be a scikit-learn classifier; got {estimator!r}."
-        )
+    if estimator is not None:
+        check_classifier(estimator)
     if transformer not in (None, "passthrough") and not has(transformer, "transform"):
         raise TypeError(
             "transformer must be an aeon transformer, or 'passthrough' for a table; "

@@ -8,19 +8,26 @@ import numpy as np
 import pandas as pd
 from aeon.base._base import _clone_estimator
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._checks import (
     case_weights,
     check_choice,
+    check_classifier,
     clean,
     dense_ranks,
     draw_seed,
     params_named,
     workers_of,
 )
-from aeon_ordinal._features.views import FAMILIES, View, fit_view, map_cases, tabulate
+from aeon_ordinal._features.views import (
+    FAMILIES,
+    View,
+    fit_view,
+    map_cases,
+    tabulate,
+    tabulate_all,
+)
 from aeon_ordinal._learners.blend import Pair, blend, fit_pair, fit_shares, score_pair
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._packed import Packed
@@ -119,7 +126,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         """Say which shapelets and spans moved each case's grade, and how far."""
         parts = self._parts()
         cases = clean(self, X)
-        proba, series = self.predict_proba(cases), pack(cases)
+        proba, series = self._predict_proba(cases), pack(cases)
         base, tables = attribute(parts, series, workers_of(self))
         grades = self._decide(proba).tolist()
         return [
@@ -188,18 +195,13 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             blended = blend(np.concatenate(list(scores)), self.shares_.ravel())
             rising = probabilities(blended, self._calibration)
         else:
-            table = np.hstack([self._table(view, series) for view in self._views])
+            tables = [tabulate_all(v, series, workers_of(self)) for v in self._views]
+            table = np.hstack(tables, dtype=float)
             if hasattr(self.estimator_, "predict_proba"):
                 rising = self.estimator_.predict_proba(table)
             else:
                 rising = np.eye(self.n_classes_)[self.estimator_.predict(table)]
         return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
-
-    def _table(self, view: View, X: Packed) -> np.ndarray:
-        def rows(cases: np.ndarray) -> np.ndarray:
-            return tabulate(view, X.take(cases))
-
-        return np.vstack(map_cases(rows, view, X, workers_of(self)), dtype=float)
 
     def _scores(self, view: View, pair: Pair, X: Packed) -> np.ndarray:
         def score(cases: np.ndarray) -> np.ndarray:
@@ -235,10 +237,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
     def _make_head(self, ranks: np.ndarray, weights: np.ndarray, seed: int) -> Any:
         if self.estimator is None:
             return None
-        if not hasattr(self.estimator, "fit") or not is_classifier(self.estimator):
-            raise TypeError(
-                f"estimator must be a scikit-learn classifier; got {self.estimator!r}."
-            )
+        check_classifier(self.estimator)
         head = _for_ranks(self.estimator, None if self.random_state is None else seed)
         if self.class_weight is None or has_fit_parameter(head, "sample_weight"):
             return head

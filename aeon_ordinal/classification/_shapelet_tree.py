@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -231,10 +231,6 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
     def _walk(self, X: Collection) -> Iterator[Visit]:
         bank = Shapelets(**self._bank)
         return walk(self.tree_, bank, pack(X), bool(self.circular), workers_of(self))
-
-    def _clone_for_fold(self) -> Self:
-        # A fold gives only probabilities, and may lack a class of the cost matrix.
-        return super()._clone_for_fold().set_params(cost=None)
 
     def _plan(self, series: Packed, labels: np.ndarray) -> Grower:
         check_choice(self.search, "search", ("auto", "exact", "random"))

@@ -86,9 +86,8 @@ def from_long(
     if not len(values):
         raise ValueError("The table has no column left to be a channel.")
     places, lengths = _place(frame[find(frame, time)], codes, ids, step)
-    grid = Packed.of(
-        flat := np.full(lengths.sum() * len(values), np.nan), lengths, len(values)
-    )
+    flat = np.full(lengths.sum() * len(values), np.nan)
+    grid = Packed.of(flat, lengths, len(values))
     flat[grid.starts(codes, np.arange(len(values))[:, None]) + places] = values
     return _result(grid.unpack(), labels, ids if return_ids else None)
 

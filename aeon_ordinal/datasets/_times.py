@@ -24,7 +24,7 @@ def read_times(column: pd.Series) -> np.ndarray:
     """Return numbers, or timedeltas from the first time."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
-    if is_numeric_dtype(column) or column.dtype.kind not in "mM":
+    if column.dtype.kind not in "mM":
         codes, distinct = pd.factorize(column)
         rows = column.index[np.unique(codes, return_index=True)[1]]
         column = _parse(pd.Series(distinct, rows, name=column.name)).iloc[codes]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_same_kind
+from aeon_ordinal._checks import check_choice, check_same_kind
 from aeon_ordinal.labels import LabelTree
-from aeon_ordinal.metrics._ranks import _check_cases, _is_whole
+from aeon_ordinal.metrics._ranks import _check_cases, adds_fractions
 
 
 def hierarchical_precision(
@@ -102,7 +102,7 @@ def _path_sizes(
     labels = [np.asarray(y, dtype=object).ravel() for y in (y_true, y_pred)]
     if hierarchy is None:  # any label would pass for a class
         check_same_kind(labels[0][0], labels[1][0])
-        if _is_whole(y_true) and not _is_whole(y_pred, otherwise=True):
+        if adds_fractions(y_true, y_pred):
             raise ValueError(
                 "y_pred has fractions, but y_true has none. Pass predicted classes, or "
                 "list the classes in hierarchy=."
@@ -118,8 +118,7 @@ def _path_sizes(
 
 
 def _share(part: np.ndarray, whole: np.ndarray, average: str) -> float:
-    if average not in ("micro", "samples"):
-        raise ValueError(f"average must be 'micro' or 'samples'; got {average!r}.")
+    check_choice(average, "average", ("micro", "samples"))
     return float(
         part.sum() / whole.sum() if average == "micro" else np.mean(part / whole)
     )

@@ -26,7 +26,7 @@ def paired_ranks(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the true and the predicted ranks."""
     _check_cases(y_true, y_pred)
-    if order is None and _is_whole(y_true) and not _is_whole(y_pred, otherwise=True):
+    if order is None and adds_fractions(y_true, y_pred):
         raise ValueError(
             "y_pred has fractions, which are not grades. Round them first."
         )
@@ -62,6 +62,11 @@ def ranked_proba(
     full = np.zeros((len(proba), len(scale)))
     full[:, columns] = proba / proba.sum(axis=1, keepdims=True)
     return true, full
+
+
+def adds_fractions(y_true: ArrayLike, y_pred: ArrayLike) -> bool:
+    """Whether the labels are whole numbers, and the predictions are not."""
+    return _is_whole(y_true) and not _is_whole(y_pred, otherwise=True)
 
 
 def _is_whole(y: ArrayLike, otherwise: bool = False) -> bool:

@@ -91,7 +91,7 @@ class OrdinalRidgeClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
 
     def score(self, X: ArrayLike, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy. Unlike scikit-learn's, it takes any kind of grade."""
-        return share_right(self.predict(X), y, sample_weight)
+        return share_right(self, X, y, sample_weight)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the label with the least expected cost."""
