@@ -15,6 +15,7 @@ from aeon.transformations.collection.interval_based import QUANTTransformer
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
 from saved_models.make import CLASSES, FOLDER, fitted, outputs
+from saved_models.pin import answers
 from servers import free_port, serving
 from sklearn import pipeline
 from sklearn.linear_model import LogisticRegression
@@ -33,6 +34,7 @@ GRADES = ["none", "mild", "moderate", "severe"]
 X, RANKS = bumps(n_channels=2)
 Y = pd.Series(pd.Categorical.from_codes(RANKS, GRADES, ordered=True))
 SAVED = sorted(FOLDER.parent.glob("format_*/*.joblib"))
+PINNED = sorted(FOLDER.parent.glob("format_*/pinned/*.joblib"))
 
 
 def assert_same(found, wanted, tolerance=0):
@@ -55,7 +57,7 @@ def outline(state):
 
 
 def test_each_estimator_has_a_saved_model():
-    assert {path.stem for path in FOLDER.iterdir()} == set(CLASSES)
+    assert {path.stem for path in FOLDER.glob("*.joblib")} == set(CLASSES)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +67,14 @@ def test_a_saved_model_loads_whole_and_predicts_as_before(path):
     model, new, before = joblib.load(path)
     assert_same(outputs(model, new), before, 2e-3)  # processors round differently
     assert outline(model) == outline(fitted(path.stem)[0])
+
+
+@pytest.mark.parametrize(
+    "path", PINNED, ids=lambda path: f"{path.parents[1].name}-{path.stem}"
+)
+def test_a_pinned_model_gives_the_answers_and_reasons_that_it_gave(path):
+    model, new, before = joblib.load(path)
+    assert_same(answers(model, new), before, 2e-3)
 
 
 @pytest.mark.parametrize("name", CLASSES)
