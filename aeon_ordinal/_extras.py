@@ -12,8 +12,8 @@ def import_extra(module: str, extra: str | None = None) -> ModuleType:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f"{error}. This feature needs the '{extra}' extra: "
-            f'pip install "aeon-ordinal[{extra}]"',
+            f"{error}. This feature needs aeon-ordinal[{extra}]. In a clone of the "
+            f'project, run: pip install ".[{extra}]"',
             name=error.name,
         ) from error
 

@@ -3,8 +3,6 @@
 numba's loop vectoriser cannot hold a tile of sums in registers, nor track where a
 minimum lies. A ``Lanes`` value is 16 floats that LLVM maps to whichever vector
 registers the processor has. ``+ - * /`` work lane by lane, and with scalars.
-
-numba's cache does not watch this file: after editing it, delete ``__pycache__``.
 """
 
 import operator
@@ -12,10 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.extending import (
-    intrinsic,
     lower_builtin,
     models,
     register_model,
@@ -23,6 +20,9 @@ from numba.extending import (
 )
 
 WIDTH = 16
+
+# numba's own type for it forgets that callers do not pass the typing context.
+intrinsic: Callable[[Callable], Callable] = extending.intrinsic
 
 
 class Lanes(types.Type):
@@ -189,6 +189,16 @@ def below(typing: Any, lanes: Any, limit: Any) -> Any:
         return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
 
     return types.int64(lanes, limit), emit
+
+
+@intrinsic
+def trailing_zeros(typing: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set, as in a result of ``below``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(0))
+
+    return bits(bits), emit
 
 
 def _reduction(combine: Callable) -> Any:

@@ -89,14 +89,14 @@ def _cases(X: Any) -> Collection:
         X = [case if case.ndim == 2 else np.atleast_2d(case) for case in X]
     if isinstance(X, pd.DataFrame) and all(map(is_numeric_dtype, X.dtypes)):
         X = X.astype(np.float64)  # aeon refuses pandas' nullable numbers
+        if X.index.nlevels == 2 and X.columns.nlevels == 1:
+            return split_frame(X)
     try:
         kind = get_type(X)
     except (TypeError, AttributeError) as error:
         raise TypeError(
             f"X is not a collection of series ({error}). {_LAYOUT}"
         ) from None
-    if kind == "pd-multiindex":
-        return split_frame(X)
     if kind.endswith("list"):
         return [_floats(case) for case in X]
     if kind == "pd-wide":

@@ -1,26 +1,20 @@
-"""Compiled kernels, and the threads that run them."""
+"""The threads that run compiled kernels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
 
-from numba import njit
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
-
-Result = TypeVar("Result")
-
-# Without fastmath, sums keep their order, so threads and batches change no result.
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 _LEAST_WORK = 2e7  # multiply-adds that repay handing a task to a thread
 _MOST_WORK = 5e9  # a task must be short, as Ctrl-C cannot stop compiled code
 
 
-def one_blas_thread() -> Any:
+def one_blas_thread() -> AbstractContextManager[object]:
     """Hold BLAS to one thread, so that n_jobs is the whole count of threads."""
     return _blas().limit(limits=1, user_api="blas")
 
@@ -35,8 +29,8 @@ class Workers:
     n_jobs: int = 1
     verbose: bool = False
 
-    def map(
-        self, function: Callable[[Any], Result], tasks: Sequence, label: str = ""
+    def map[Task, Result](
+        self, function: Callable[[Task], Result], tasks: Sequence[Task], label: str = ""
     ) -> list[Result]:
         """Apply ``function`` to each task. Only a labelled job shows progress."""
         if self.n_jobs == 1 or len(tasks) == 1:
@@ -49,12 +43,14 @@ class Workers:
 
     def split(self, size: int, work: float) -> list[range]:
         """Cut ``range(size)``, which costs ``work`` multiply-adds, into tasks."""
-        shares = min(8 * (self.n_jobs - 1), work / _LEAST_WORK)
-        count = min(size, int(max(1, shares, work / _MOST_WORK)))
+        n_tasks = min(8 * (self.n_jobs - 1), work / _LEAST_WORK)
+        count = min(size, int(max(1, n_tasks, work / _MOST_WORK)))
         cuts = [size * task // count for task in range(count + 1)]
         return [range(*ends) for ends in pairwise(cuts)]
 
-    def _gather(self, results: Any, total: int, label: str) -> list:
+    def _gather[Result](
+        self, results: Iterable[Result], total: int, label: str
+    ) -> list[Result]:
         if self.verbose and label:
             results = tqdm(results, label, total, leave=False)
         return list(results)

@@ -1,8 +1,11 @@
 """Slow versions that read like the formulas, and small data to try them on."""
 
+import sys
 from collections import Counter
+from importlib import import_module
 
 import numpy as np
+import pytest
 from hypothesis import strategies
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import entropy, norm
@@ -70,3 +73,9 @@ def bumps(n_cases=32, n_channels=1, seed=0):
     X = rng.normal(0, 0.3, (n_cases, n_channels, 40))
     X[:, -1, 12:20] += 2 * y[:, None] * np.hanning(10)[1:-1]
     return X, y
+
+
+def hiclass(*submodule):
+    """Import hiclass. Its absence is a fault, except where it has no build."""
+    load = pytest.importorskip if sys.version_info >= (3, 15) else import_module
+    return load(".".join(["hiclass", *submodule]))

@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 from aeon.datasets import load_japanese_vowels
 from aeon.transformations.collection.feature_based import SevenNumberSummary
-from hiclass import LocalClassifierPerParentNode
 from numpy.testing import assert_allclose, assert_array_equal
-from oracles import bumps
+from oracles import bumps, hiclass
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.calibration import CalibratedClassifierCV
@@ -101,7 +100,7 @@ def test_a_model_without_probabilities_descends_as_hiclass_does():
     X, y = bumps(80)
     X = X[:, 0] + np.random.default_rng(0).normal(0, 3, (80, 40))
     rows = np.array([path(LINKS, label) for label in y], str)
-    peer = LocalClassifierPerParentNode(SVC()).fit(X[:40], rows[:40])
+    peer = hiclass().LocalClassifierPerParentNode(SVC()).fit(X[:40], rows[:40])
     model = on_table(SVC(), LINKS).fit(X[:40], y[:40])
     assert_array_equal(model.predict(X), peer.predict(X)[:, 1].astype(int))
 

@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hiclass import metrics as peer
+from oracles import hiclass
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -17,18 +17,30 @@ Y = np.array(["ok", "ill/mild", "ill/severe"] * 8)
 X = np.eye(3)[np.arange(24) % 3]
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
-@pytest.mark.parametrize("seed", range(8))
-def test_metrics_agree_with_hiclass_and_with_sets(seed):
+def random_pairs(seed):
+    """True and predicted labels as paths, and each way to give them with a tree."""
     rng = np.random.default_rng(seed)
     links = random_links(rng, 15)
     pair = rng.integers(1, 16, (2, 60))
     paths = [[[str(n) for n in path(links, label)] for label in y] for y in pair]
-    padded = [np.array([p + [""] * (15 - len(p)) for p in y]) for y in paths]
     joined = [["/".join(p) for p in y] for y in paths]
+    return paths, [(pair, links), (joined, "/")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_tree_induced_error_counts_the_edges_between_paths(seed):
+    paths, forms = random_pairs(seed)
     edges = np.mean([len({*a} ^ {*b}) for a, b in zip(*paths, strict=True)])
-    for labels, tree in (pair, links), (joined, "/"):
+    for labels, tree in forms:
         assert metrics.tree_induced_error(*labels, hierarchy=tree) == edges
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+@pytest.mark.parametrize("seed", range(8))
+def test_metrics_agree_with_hiclass(seed):
+    peer, (paths, forms) = hiclass("metrics"), random_pairs(seed)
+    padded = [np.array([p + [""] * (15 - len(p)) for p in y]) for y in paths]
+    for labels, tree in forms:
         for average, theirs in ("micro", "micro"), ("samples", "macro"):
             found = [
                 getattr(metrics, f"hierarchical_{name}")(

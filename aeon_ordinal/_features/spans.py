@@ -68,7 +68,7 @@ def label(plan: dict[str, np.ndarray], n_channels: int) -> pd.DataFrame:
 def _spans(grid: int, depth: int) -> Iterator[tuple[np.ndarray, int]]:
     """Yield the starts and the size of spans that overlap by half."""
     for parts in 2 ** np.arange(min(depth, max(1, grid.bit_length() - 1))):
-        size = -(-grid // parts)
+        size = -(-grid // int(parts))
         yield np.linspace(0, grid - size, 2 * parts - 1).round().astype(int), size
 
 

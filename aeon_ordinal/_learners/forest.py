@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._lanes import WIDTH, counting, full, if_less, least, load
-from aeon_ordinal._workers import kernel
 
 FOLDS = 5  # a tree leaves out one case in this many
 _MOST_CASES = 7500  # offered to one tree, which bounds its time and size
@@ -45,7 +45,8 @@ def grow_round(
     held_out = np.zeros((len(ranks), n_targets))
     _grow_round(
         table, ranks, grade_weights, np.argsort(ranks, kind="stable"), places,
-        rng.random(_NOISE + WIDTH, np.float32), rng.integers(2**62), *trees, held_out,
+        rng.random(_NOISE + WIDTH, np.float32), int(rng.integers(2**62)),
+        *trees, held_out,
     )  # fmt: skip
     used = trees.sizes.sum()
     return Trees(trees.sizes, *(field[:used] for field in trees[1:])), held_out

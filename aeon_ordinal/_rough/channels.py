@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import betaincinv
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._rough.reduct import Reduct
-from aeon_ordinal._workers import kernel
 
 _N_LAGS = 5  # 1/4, 1/8, 1/16 and 1/32 of a series' length, and one point
 _CHANCE = 0.01  # that a number unrelated to the class gets any weight

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._lanes import WIDTH, full, load, store
 from aeon_ordinal._rough.screen import add_square, inlined, smaller
-from aeon_ordinal._workers import kernel
 
 _SPAN = 256  # features and cases taken together: they fit in cache, and sum accurately
 _SAFE_LEAD = 0.3  # one feature seldom makes up this much. It bears on speed alone.

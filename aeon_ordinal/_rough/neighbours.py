@@ -7,9 +7,9 @@ empty place has an infinite distance. A *tile* is a table of 16 candidate featur
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from aeon_ordinal._lanes import WIDTH, below, load, repeat, store
+from aeon_ordinal._compile import kernel
+from aeon_ordinal._lanes import WIDTH, below, load, repeat, store, trailing_zeros
 from aeon_ordinal._rough.screen import (
     ROWS,
     add_square,
@@ -21,7 +21,6 @@ from aeon_ordinal._rough.screen import (
     lane_bits,
     smaller,
 )
-from aeon_ordinal._workers import kernel
 
 LISTED = 32
 

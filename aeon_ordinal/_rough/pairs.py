@@ -3,9 +3,9 @@
 from queue import SimpleQueue
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from aeon_ordinal._lanes import WIDTH, below, load
+from aeon_ordinal._compile import kernel
+from aeon_ordinal._lanes import WIDTH, below, load, trailing_zeros
 from aeon_ordinal._rough.screen import (
     ROWS,
     Labels,
@@ -17,7 +17,7 @@ from aeon_ordinal._rough.screen import (
     inlined,
     lane_bits,
 )
-from aeon_ordinal._workers import Workers, kernel
+from aeon_ordinal._workers import Workers
 
 
 def nearest(

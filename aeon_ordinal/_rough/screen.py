@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._lanes import WIDTH, full, if_less, load, repeat, store, total
-from aeon_ordinal._workers import kernel
 
 ROWS = 8  # enough independent sums to keep the vector units busy
 

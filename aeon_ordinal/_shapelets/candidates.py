@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._workers import kernel
 
 
 class Candidates(NamedTuple):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._workers import kernel
 
 _BLOCK = 64  # cases searched at once, a bit each
 

@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._lanes import (
     WIDTH,
     counting,
@@ -29,7 +30,7 @@ from aeon_ordinal._lanes import (
     total,
 )
 from aeon_ordinal._packed import Packed, spans
-from aeon_ordinal._workers import Workers, kernel
+from aeon_ordinal._workers import Workers
 
 FLAT = 1e-14  # a spread below this share of the level is only rounding
 TILE = 6  # shapelets correlated at once: 12 of AVX2's 16 registers hold their sums

@@ -5,9 +5,9 @@ from string import ascii_letters
 import numpy as np
 from scipy.special import ndtri
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import FLAT
-from aeon_ordinal._workers import kernel
 
 MAX_ALPHABET = 255
 _LETTERS = np.array([*ascii_letters, *map(chr, range(0x100, 0x200))])

@@ -6,19 +6,17 @@ the tree's nodes, which are intervals of the suffix array, gives every coverage.
 
 from collections.abc import Callable
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._workers import Workers, kernel
-
-Result = TypeVar("Result")
+from aeon_ordinal._workers import Workers
 
 _PART = 8192  # fewer suffixes than this are not worth a task of their own
 
 
-def visit_words(
+def visit_words[Result](
     sax: Packed,
     ranks: np.ndarray,
     n_grades: int,

@@ -40,7 +40,7 @@ class _Layer:
             return self.single_pass()[place : place - self.context or None]
         return self.by_window(place)
 
-    def activate(self) -> "_Layer":
+    def activate(self) -> _Layer:
         return _Layer(
             self.context,
             self.shared,
@@ -48,7 +48,7 @@ class _Layer:
             lambda place: gelu(self.at(place)),
         )
 
-    def __add__(self, narrower: "_Layer") -> "_Layer":
+    def __add__(self, narrower: _Layer) -> _Layer:
         return _Layer(
             self.context,
             narrower.shared,

@@ -36,7 +36,7 @@ class Encoder:
         embedding: str | None,
         period: int,
         device: torch.device,
-    ) -> "Encoder":
+    ) -> Encoder:
         # torch cannot share a read-only array, as those of a memory-mapped model are.
         weights = {
             name: torch.from_numpy(np.require(array, requirements="W")).to(device)

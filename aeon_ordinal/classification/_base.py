@@ -51,7 +51,7 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
             model = self._clone_for_fold()
             model.fit([X[case] for case in train], y[train])
             columns = np.searchsorted(self.classes_, model.classes_)
-            proba[np.ix_(test, columns)] = model.predict_proba(
+            proba[test[:, None], columns] = model.predict_proba(
                 [X[case] for case in test]
             )
         self._fit(X, y)

@@ -191,7 +191,9 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
     def _predict_proba(self, X: Collection) -> np.ndarray:
         series = pack(X)
         if not hasattr(self, "estimator_"):
-            scores = map(partial(self._scores, X=series), self._views, self._pairs)
+            scores = map(
+                partial(self._scores, X=series), self._views, self._pairs, strict=True
+            )
             blended = blend(np.concatenate(list(scores)), self.shares_.ravel())
             rising = probabilities(blended, self._calibration)
         else:

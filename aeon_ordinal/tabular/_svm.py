@@ -25,7 +25,7 @@ def make_svm(
     order: Any = None,
     grid: Sequence[float] = _GRID,
     n_jobs: int = 1,
-) -> "TunedSVM":
+) -> TunedSVM:
     """Make an RBF support vector classifier, tuned by 5-fold accuracy.
 
     Parameters

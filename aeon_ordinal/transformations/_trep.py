@@ -229,7 +229,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         values = (case.T - self._means) / self._spreads
         return values.clip(-_FARTHEST, _FARTHEST).astype(np.float32, "C")
 
-    def _encoder(self) -> "Encoder":
+    def _encoder(self) -> Encoder:
         device = self._device(may_have_moved=True)
         from aeon_ordinal._trep.inference import Encoder
 

@@ -122,7 +122,7 @@ def places(ids):
         read(LONG.to_csv()),
         read(LONG.set_axis(LONG.index % 40).to_csv()),  # as pandas.concat numbers rows
         read(read(LONG.to_csv()).to_csv()),
-        read(LONG.to_csv(index=False, lineterminator=",\n")),
+        read(LONG.to_csv(index=False).replace("\n", ",\n")),
         read(LONG.to_csv(index=False).replace("\nr3,0,", "\n,,,,\n\nr3,0,") + " ,,,,"),
         read(LONG.to_csv(index=False).replace(",", ", ")),
     ],

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._lanes import WIDTH, full, if_less, load, store
 from aeon_ordinal._shapelets.tree.impurity import GAP_DECIMALS, Impurity
-from aeon_ordinal._workers import Workers, kernel
+from aeon_ordinal._workers import Workers
 
 _ROUNDING = 2.0**-24  # of float32
 _TINY = 2.0**-60  # keeps keys positive and clear of subnormal numbers

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._lanes import (
     WIDTH,
     counting,
@@ -28,7 +29,7 @@ from aeon_ordinal._lanes import (
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import FLAT
 from aeon_ordinal._shapelets.tree.matching import extend
-from aeon_ordinal._workers import Workers, kernel
+from aeon_ordinal._workers import Workers
 
 _FAINTEST = 1e-32  # float32 cannot hold sums of squares that are much smaller
 
@@ -79,8 +80,8 @@ class Sweep(NamedTuple):
             rows = self.series.starts(np.array(part), channel)
             _sweep(
                 self.series.values, rows, self.lengths[part.start : part.stop],
-                self.circular, self.shortest, reaches, *own, *scratch,
-                out[part.start : part.stop],
+                self.circular, self.shortest, reaches, own[0], own[1],
+                scratch[0], scratch[1], scratch[2], out[part.start : part.stop],
             )  # fmt: skip
 
         work = 3.0 * WIDTH * reaches.sum() * self.lengths.sum()
@@ -98,7 +99,7 @@ def _frozen(values: np.ndarray) -> np.ndarray:
 def _unfold(
     x: np.ndarray,
     first: int,
-    stride: int,
+    stride: int | np.int64,
     reach: int,
     surprises: np.ndarray,
     scales: np.ndarray,
