@@ -1,5 +1,6 @@
 """Users' series, checked, cleaned and packed in one place."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,13 @@ from pandas.api.types import is_numeric_dtype
 from aeon_ordinal._frames import check_columns, split_frame
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._typing import Collection, SeriesLike
 
 _LAYOUT = (
     "Pass an array of shape (n_cases, n_channels, n_timepoints), or a list with an "
     "array of shape (n_channels, n_timepoints) for each case."
 )
 LARGEST = 1e100  # sums of squares stay finite
-
-
-Collection = np.ndarray | list[np.ndarray]
 
 
 class CleansSeries(CarriesFormat):
@@ -35,8 +34,11 @@ class CleansSeries(CarriesFormat):
         "X_inner_type": ["np-list", "numpy3D"],
     }
     metadata_: dict[str, Any]
+    _check_is_fitted: Callable[[], None]
 
-    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Collection:
+    def _preprocess_collection(
+        self, X: SeriesLike, store_metadata: bool = True
+    ) -> Collection:
         cases, has_missing = _clean(_cases(X))
         if store_metadata:
             unequal = not is_equal_length(cases)
@@ -57,6 +59,14 @@ class CleansSeries(CarriesFormat):
                 f"X has {len(X[0])} channel(s), but the model was fitted on "
                 f"{expected}. {_LAYOUT}"
             )
+
+
+def clean(model: CleansSeries, X: SeriesLike) -> Collection:
+    """Return new cases as a fitted model sees them, with their gaps filled."""
+    model._check_is_fitted()
+    cases = model._preprocess_collection(X, store_metadata=False)
+    model._check_shape(cases)
+    return cases
 
 
 def _clean(cases: Collection) -> tuple[Collection, bool]:
@@ -81,7 +91,7 @@ def _check_size(series: Packed) -> None:
         )
 
 
-def _cases(X: Any) -> Collection:
+def _cases(X: SeriesLike) -> Collection:
     """Turn any of aeon's collection types into a 3D array or a list of 2D arrays."""
     if isinstance(X, list | np.ndarray | pd.DataFrame) and len(X) == 0:
         raise ValueError(f"X has no cases. {_LAYOUT}")
@@ -92,14 +102,14 @@ def _cases(X: Any) -> Collection:
         if X.index.nlevels == 2 and X.columns.nlevels == 1:
             return split_frame(X)
     try:
-        kind = get_type(X)
+        get_type(X)
     except (TypeError, AttributeError) as error:
         raise TypeError(
             f"X is not a collection of series ({error}). {_LAYOUT}"
         ) from None
-    if kind.endswith("list"):
+    if isinstance(X, list):
         return [_floats(case) for case in X]
-    if kind == "pd-wide":
+    if isinstance(X, pd.DataFrame):
         check_columns(X.columns)
     if X.ndim == 2 and X.shape[1] == 1:
         raise ValueError(
@@ -133,7 +143,7 @@ def pack(cases: Collection) -> Packed:
     return Packed.of(values, shapes[:, 1], shapes[0, 0])
 
 
-def hold_gaps(series: Any) -> np.ndarray:
+def hold_gaps(series: SeriesLike) -> np.ndarray:
     """Bridge a (channel, time) series' gaps from the past alone. Leading NaN stay."""
     values = np.atleast_2d(_floats(series))
     if values.ndim != 2 or not values.size:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from aeon.anomaly_detection.series.base import BaseSeriesAnomalyDetector
 
-from aeon_ordinal._checks import check_count
+from aeon_ordinal._params import check_count
 from aeon_ordinal.transformations import TRepTransformer
 from aeon_ordinal.transformations._trep_past import (
     MOST_ROWS,

@@ -86,7 +86,7 @@ class Sandbox:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        except EOFError, OSError, ValueError, pickle.UnpicklingError:
             return None, f"The process died with exit code {self._process.wait()}."
 
     def _memory(self) -> int:

@@ -6,15 +6,13 @@ from typing import Any, Self
 import numpy as np
 from aeon.classification import BaseClassifier
 
-from aeon_ordinal._checks import (
-    check_grades,
-    check_nominal,
-    deal_folds,
-    share_right,
-)
-from aeon_ordinal._series import CleansSeries, Collection
+from aeon_ordinal._series import CleansSeries
+from aeon_ordinal._typing import Collection
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
+from aeon_ordinal.labels._targets import check_grades, check_nominal
+from aeon_ordinal.learners._folds import deal_folds
+from aeon_ordinal.metrics._accuracy import score_accuracy
 
 
 class BaseDecidingClassifier(CleansSeries, BaseClassifier):
@@ -26,7 +24,7 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         """As aeon's ``score``. Accuracy also takes half grades and intervals."""
         if metric != "accuracy" or args or kwargs:
             return super().score(X, y, metric, *args, **kwargs)
-        return share_right(self, X, y)
+        return score_accuracy(self, X, y)
 
     def _predict(self, X: Collection) -> np.ndarray:
         return self._decide(self._predict_proba(X))

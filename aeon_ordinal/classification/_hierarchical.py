@@ -4,13 +4,13 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from aeon.base._base import _clone_estimator
 from sklearn.utils import gen_batches
 
-from aeon_ordinal._checks import check_choice, draw_seed, workers_of
 from aeon_ordinal._features.views import fit_view, tabulate_all
 from aeon_ordinal._hierarchy import forks, ridge
-from aeon_ordinal._series import Collection, pack
+from aeon_ordinal._params import check_choice, clone_seeded, draw_seed, workers_of
+from aeon_ordinal._series import pack
+from aeon_ordinal._typing import Collection
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification import _hierarchy_input as inputs
 from aeon_ordinal.classification._base import BaseDecidingClassifier
@@ -147,7 +147,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
                 codes = fork["branches"][codes]
             if self.estimator is None:
                 return fork | {"model": ridge.fit_local_ridge(table[cases], codes)}
-            model = _clone_estimator(self.estimator, seed)
+            model = clone_seeded(self.estimator, seed)
             with forks.naming(self.hierarchy_, fork):
                 return fork | {"model": model.fit(table[cases], codes)}
 

@@ -5,19 +5,13 @@ from typing import Any
 
 import numpy as np
 from aeon.base import BaseCollectionEstimator
-from aeon.base._base import _clone_estimator
 from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
 
-from aeon_ordinal._checks import (
-    check_classifier,
-    check_flat_classes,
-    check_labels,
-    check_table,
-    params_named,
-    stack_cases,
-)
+from aeon_ordinal._params import check_classifier, clone_seeded, params_named
 from aeon_ordinal._series import LARGEST
+from aeon_ordinal._table import check_table, stack_cases
 from aeon_ordinal.labels import LabelTree
+from aeon_ordinal.labels._targets import check_flat_classes, check_labels
 from aeon_ordinal.labels._tree import CODES_HINT
 
 
@@ -105,7 +99,7 @@ def _check_local_model(estimator: Any, transformer: Any) -> None:
 
 def copy_part(part: Any, seed: int | None, tree: LabelTree) -> Any:
     """Copy a transformer or selector, and give it the tree if it has room for one."""
-    copy = _clone_estimator(part, seed)
+    copy = clone_seeded(part, seed)
     empty = [
         key for key, value in params_named(copy, "hierarchy").items() if value is None
     ]

@@ -6,20 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from aeon.base._base import _clone_estimator
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import has_fit_parameter
 
-from aeon_ordinal._checks import (
-    case_weights,
-    check_choice,
-    check_classifier,
-    clean,
-    dense_ranks,
-    draw_seed,
-    params_named,
-    workers_of,
-)
 from aeon_ordinal._features.views import (
     FAMILIES,
     View,
@@ -31,8 +20,17 @@ from aeon_ordinal._features.views import (
 from aeon_ordinal._learners.blend import Pair, blend, fit_pair, fit_shares, score_pair
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._packed import Packed
+from aeon_ordinal._params import (
+    check_choice,
+    check_classifier,
+    clone_seeded,
+    draw_seed,
+    params_named,
+    workers_of,
+)
 from aeon_ordinal._saving import CarriesFormat
-from aeon_ordinal._series import Collection, pack
+from aeon_ordinal._series import clean, pack
+from aeon_ordinal._typing import Collection
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification._attribution import (
     Part,
@@ -43,6 +41,7 @@ from aeon_ordinal.classification._attribution import (
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._targets import case_weights, dense_ranks
 
 
 class OrdinalShapeletClassifier(BaseOrdinalClassifier):
@@ -260,7 +259,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
 
 def _for_ranks(estimator: Any, seed: int | None) -> Any:
     """Copy an estimator that will see ranks, to which no order of labels applies."""
-    copy = _clone_estimator(estimator, seed)
+    copy = clone_seeded(estimator, seed)
     owners = {"": copy} | copy.get_params()
     orders = [
         name

@@ -9,15 +9,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from aeon_ordinal._checks import check_choice, check_count, clean, draw_seed, workers_of
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._series import Collection, pack
+from aeon_ordinal._params import check_choice, check_count, draw_seed, workers_of
+from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.cdcover import WordIndex
 from aeon_ordinal._shapelets.distance import Shapelets
 from aeon_ordinal._shapelets.tree.growth import Grower, Visit, shrunk_shares, walk
 from aeon_ordinal._shapelets.tree.impurity import each_boundary, each_class
 from aeon_ordinal._shapelets.tree.matching import nearest
 from aeon_ordinal._shapelets.tree.split import Rules
+from aeon_ordinal._typing import Collection
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
 from aeon_ordinal.transformations import SAX, Shapelet

@@ -6,7 +6,7 @@ import numpy as np
 from aeon.forecasting.base import BaseForecaster, SeriesToSeriesForecastingMixin
 from numpy.lib.stride_tricks import sliding_window_view
 
-from aeon_ordinal._checks import check_count
+from aeon_ordinal._params import check_count
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal.transformations import TRepTransformer
 from aeon_ordinal.transformations._trep_past import (

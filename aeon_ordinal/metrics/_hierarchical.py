@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_choice, check_same_kind
+from aeon_ordinal._params import check_choice
 from aeon_ordinal.labels import LabelTree
+from aeon_ordinal.labels._targets import check_same_kind
 from aeon_ordinal.metrics._ranks import _check_cases, adds_fractions
 
 

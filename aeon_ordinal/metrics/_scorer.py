@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import params_named
+from aeon_ordinal._params import params_named
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.metrics import _hierarchical, _ordinal

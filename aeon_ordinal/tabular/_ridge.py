@@ -8,11 +8,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from aeon_ordinal._checks import case_weights, check_grades, dense_ranks, share_right
 from aeon_ordinal._learners.calibration import fit_calibration, probabilities
 from aeon_ordinal._learners.ridge import above, fit_ridge
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._targets import case_weights, check_grades, dense_ranks
+from aeon_ordinal.metrics._accuracy import score_accuracy
 
 
 class OrdinalRidgeClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
@@ -91,7 +92,7 @@ class OrdinalRidgeClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
 
     def score(self, X: ArrayLike, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy. Unlike scikit-learn's, it takes any kind of grade."""
-        return share_right(self, X, y, sample_weight)
+        return score_accuracy(self, X, y, sample_weight)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the label with the least expected cost."""

@@ -11,9 +11,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from aeon_ordinal._checks import check_choice, check_grades, deal_folds
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal._params import check_choice
 from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal.labels._targets import check_grades
+from aeon_ordinal.learners._folds import deal_folds
 
 _CONSTRAINTS = {"svorex": "explicit", "svorim": "implicit"}
 _GRID = (1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3)

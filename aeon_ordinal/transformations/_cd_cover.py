@@ -7,13 +7,15 @@ import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from sklearn.utils import check_random_state, check_scalar
 
-from aeon_ordinal._checks import check_choice, check_count, check_grades, workers_of
-from aeon_ordinal._series import CleansSeries, Collection, pack
+from aeon_ordinal._params import check_choice, check_count, workers_of
+from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
 from aeon_ordinal._shapelets.search import Search
+from aeon_ordinal._typing import Collection
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._targets import check_grades
 from aeon_ordinal.transformations._sax import SAX
 from aeon_ordinal.transformations._shapelet import (
     MOST_EXACT_SECONDS,

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
 
-from aeon_ordinal._checks import check_table, stack_cases
+from aeon_ordinal._table import check_table, stack_cases
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
 
 _LARGEST = 1e300  # ranges stay finite

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
 
-from aeon_ordinal._checks import check_count
+from aeon_ordinal._params import check_count
 from aeon_ordinal._rough.channels import ChannelReduct, describe
 from aeon_ordinal._rough.reduct import Reduct
-from aeon_ordinal._series import CleansSeries, Collection, pack
+from aeon_ordinal._series import CleansSeries, pack
+from aeon_ordinal._typing import Collection
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
 
 

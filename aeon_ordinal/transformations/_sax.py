@@ -6,10 +6,11 @@ import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_choice, check_count
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._series import CleansSeries, Collection, pack
+from aeon_ordinal._params import check_choice, check_count
+from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._shapelets import sax
+from aeon_ordinal._typing import Collection
 
 
 class SAX(CleansSeries, BaseCollectionTransformer):

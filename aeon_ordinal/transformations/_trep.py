@@ -6,11 +6,12 @@ import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_choice, check_count, draw_seed
 from aeon_ordinal._extras import import_extra
-from aeon_ordinal._series import CleansSeries, Collection, hold_gaps
+from aeon_ordinal._params import check_choice, check_count, draw_seed
+from aeon_ordinal._series import CleansSeries, hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
 from aeon_ordinal._trep.pooling import POOLINGS, TABLES
+from aeon_ordinal._typing import Collection
 
 if TYPE_CHECKING:
     from aeon_ordinal._trep.inference import Encoder

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.linear_model import RidgeCV
 
-from aeon_ordinal._checks import check_count
+from aeon_ordinal._params import check_count
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal.transformations._trep import TRepTransformer

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aeon_ordinal._checks import check_count
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal._params import check_count
 from aeon_ordinal.classification import (
     GradeExplanation,
     ShapeletTreeClassifier,

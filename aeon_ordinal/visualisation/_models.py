@@ -7,9 +7,10 @@ import numpy as np
 from aeon.base import BaseAeonEstimator
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_count, check_label_count
+from aeon_ordinal._params import check_count
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._targets import check_label_count
 from aeon_ordinal.visualisation._canvas import class_colours
 
 

@@ -1,6 +1,6 @@
 """A shapelet tree as text."""
 
-from aeon_ordinal._checks import check_count
+from aeon_ordinal._params import check_count
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.visualisation._models import Classes, Node, walk_tree
 

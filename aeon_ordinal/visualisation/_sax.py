@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ordinal._checks import check_count, clean
-from aeon_ordinal._series import pack
+from aeon_ordinal._params import check_count
+from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.sax import spell, window_means
 from aeon_ordinal.transformations import SAX
 from aeon_ordinal.visualisation._canvas import (

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._checks import check_count, clean
-from aeon_ordinal._series import Collection
+from aeon_ordinal._params import check_count
+from aeon_ordinal._series import clean
+from aeon_ordinal._typing import Collection
 from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,

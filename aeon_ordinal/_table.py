@@ -1,0 +1,53 @@
+"""Users' tables of features, checked in one place."""
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from aeon_ordinal._typing import TableLike
+
+
+def stack_cases(X: TableLike) -> TableLike:
+    """Make a list of series a 3D array, and masked values NaN. Leave all else."""
+    if np.ma.isMaskedArray(X):
+        return np.ma.filled(X.astype(np.float64), np.nan)
+    if not (isinstance(X, list) and len(X) and np.ndim(X[0]) == 2):
+        return X
+    for number, case in enumerate(X):
+        if np.shape(case) != np.shape(X[0]):
+            raise ValueError(
+                f"X must be a table, but case 0 has shape {np.shape(X[0])} and case "
+                f"{number} has {np.shape(case)}. Make features from the series first."
+            )
+    return np.stack(X)
+
+
+def check_table(
+    estimator: BaseEstimator,
+    X: TableLike,
+    fitting: bool,
+    largest: float,
+    allow_nan: bool,
+) -> np.ndarray:
+    """Return cases as rows of floats, and record or check their columns."""
+    table = validate_data(
+        estimator, X, reset=fitting, dtype=["f8", "f4"], ensure_all_finite=False
+    )
+    if -largest <= float(table.min()) <= float(table.max()) <= largest:
+        return table
+    bad = np.abs(table, dtype=float) > largest
+    if not allow_nan:
+        bad |= np.isnan(table)
+    if bad.any():
+        case, column = np.unravel_index(bad.argmax(), bad.shape)
+        names = getattr(estimator, "feature_names_in_", range(table.shape[1]))
+        cure = (
+            "Mark a missing one with NaN."
+            if allow_nan
+            else "Fill in NaN first: see SimpleImputer, or replace_nans in Catch22."
+        )
+        raise ValueError(
+            f"Case {case} holds {table[case, column]} in column {names[column]!r}, but "
+            f"values must be finite and within ±{largest}. {cure}"
+        )
+    return table

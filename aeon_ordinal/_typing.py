@@ -1,0 +1,21 @@
+"""Names for the kinds of input that many functions take."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from aeon_ordinal.labels import LabelTree, OrdinalScale
+
+type Collection = np.ndarray | list[np.ndarray]  # clean series, 3D or of any lengths
+type SeriesLike = np.ndarray | list | pd.DataFrame  # series as users give them
+type TableLike = np.ndarray | list | pd.DataFrame
+type Labels = np.ndarray | Sequence | pd.Series | pd.Categorical | pd.DataFrame
+type Order = np.ndarray | Sequence | pd.Index | OrdinalScale | None
+type Hierarchy = LabelTree | Mapping | pd.Series | str | None
+type Cost = str | ArrayLike
+type ClassWeight = dict[str | float, float] | str | None
+type Seed = int | np.random.RandomState | None
