@@ -1,7 +1,7 @@
 """The list of this package's estimators."""
 
 from importlib import import_module
-from inspect import getmembers, isclass
+from inspect import getmembers, isabstract, isclass
 from typing import Any
 
 _MODULES = (
@@ -48,7 +48,7 @@ def all_estimators(
         (name, cls)
         for module in _MODULES
         for name, cls in getmembers(import_module(f"aeon_ordinal.{module}"), isclass)
-        if issubclass(cls, base)
+        if issubclass(cls, base) and not isabstract(cls)
     }
     if type_filter is not None:
         found &= set(_filter_types(type_filter, found, "type_filter"))

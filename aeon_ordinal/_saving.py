@@ -2,8 +2,8 @@
 
 from typing import Any
 
-# Raise this whenever an estimator's fitted state changes, and migrate in __setstate__.
-FORMAT_VERSION = 1
+# Raise this whenever fitted state changes, and convert the old in _migration.py.
+FORMAT_VERSION = 2
 
 
 class CarriesFormat:
@@ -24,4 +24,9 @@ class CarriesFormat:
                 f"release of aeon-ordinal. This release reads formats up to "
                 f"{FORMAT_VERSION}: upgrade it to load the model."
             )
+        if version < FORMAT_VERSION:
+            # Imported here, as it builds the estimators that inherit from this class.
+            from aeon_ordinal._migration import upgrade
+
+            state = upgrade(type(self), state)
         vars(self).update(state)

@@ -1,6 +1,8 @@
 """Users' tables of features, checked in one place."""
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
@@ -51,3 +53,35 @@ def check_table(
             f"values must be finite and within ±{largest}. {cure}"
         )
     return table
+
+
+def check_groups(groups: ArrayLike | None, n_cases: int) -> np.ndarray | None:
+    """Number each case's group, in the order in which the groups first appear."""
+    if groups is None:
+        return None
+    codes = pd.factorize(pd.Series(groups))[0] if np.ndim(groups) else np.empty(0)
+    if len(codes) != n_cases:
+        raise ValueError(
+            f"groups must name a group for each of the {n_cases} cases; got "
+            f"{len(codes)} names."
+        )
+    if codes.min() < 0:
+        raise ValueError(f"The group of case {codes.argmin()} is missing. Give it one.")
+    return codes
+
+
+def check_weights(sample_weight: ArrayLike | None, n_cases: int) -> np.ndarray:
+    """Return a weight for each case."""
+    if sample_weight is None:
+        return np.ones(n_cases)
+    weights = np.asarray(sample_weight, float)
+    if weights.shape != (n_cases,):
+        raise ValueError(
+            f"sample_weight must have the shape {(n_cases,)}; got {weights.shape}."
+        )
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError(
+            "sample_weight must be finite and not negative, and the weights cannot all "
+            f"be zero; they run from {weights.min()} to {weights.max()}."
+        )
+    return weights

@@ -7,6 +7,7 @@ from aeon.classification import DummyClassifier
 from aeon.classification.compose import ClassifierChannelEnsemble, ClassifierEnsemble
 from aeon.pipeline import make_pipeline as aeon_pipeline
 from aeon.transformations.collection import Normalizer
+from aeon.transformations.collection.interval_based import QUANTTransformer
 from oracles import bumps
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
@@ -20,8 +21,12 @@ from aeon_ordinal.classification import (
     ShapeletTreeClassifier,
 )
 from aeon_ordinal.metrics import get_scorer
-from aeon_ordinal.tabular import OrdinalRidgeClassifier
-from aeon_ordinal.transformations import CDCoverShapeletTransform
+from aeon_ordinal.tabular import OrdinalRidgeClassifier, OrdinalStackingClassifier
+from aeon_ordinal.transformations import (
+    CDCoverShapeletTransform,
+    ShapeletFeatures,
+    SpanFeatures,
+)
 
 GRADES = ["none", "mild", "moderate", "severe"]
 X, RANKS = bumps(n_channels=2)
@@ -31,12 +36,16 @@ BLEND = OrdinalShapeletClassifier(GRADES, features=["spans"], random_state=0)
 TREE = ShapeletTreeClassifier(order=GRADES)
 SHAPELETS = CDCoverShapeletTransform(order=GRADES)
 HEAD = OrdinalRidgeClassifier(GRADES)
+STACK = OrdinalStackingClassifier(GRADES, random_state=0)
 COMPOSITES = {
     "aeon pipeline": aeon_pipeline(Normalizer(), BLEND),
     "aeon pipeline, any head": aeon_pipeline(SHAPELETS, LogisticRegression()),
     "ensemble": ClassifierEnsemble([BLEND, TREE, DummyClassifier()], random_state=0),
     "channel ensemble": ClassifierChannelEnsemble([TREE, BLEND], [[0], [1]]),
     "pipeline": make_pipeline(SHAPELETS, HEAD),
+    "spans, stacked": make_pipeline(SpanFeatures(), STACK),
+    "QUANT, stacked": make_pipeline(QUANTTransformer(), STACK),
+    "shapelets, stacked": aeon_pipeline(ShapeletFeatures(order=GRADES), STACK),
     "calibration": CalibratedClassifierCV(BLEND, cv=2),
     "search": GridSearchCV(
         aeon_pipeline(SHAPELETS, HEAD),

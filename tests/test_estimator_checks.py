@@ -4,7 +4,7 @@ from aeon.testing.estimator_checking import parametrize_with_checks
 from sklearn.utils import estimator_checks
 
 from aeon_ordinal import all_estimators
-from aeon_ordinal.tabular import OrdinalRidgeClassifier
+from aeon_ordinal.tabular import OrdinalRidgeClassifier, OrdinalStackingClassifier
 from aeon_ordinal.transformations import SAX
 
 
@@ -13,11 +13,19 @@ def test_aeon_checks(check):
     check()
 
 
+def cannot_apply(estimator):
+    reasons = {"check_classifiers_classes": "three bare words have no order"}
+    if "random_state" in estimator.get_params():
+        reasons["check_sample_weight_equivalence_on_dense_data"] = "trees are random"
+    return reasons
+
+
 @estimator_checks.parametrize_with_checks(
-    [OrdinalRidgeClassifier(cost="zero_one")],
-    expected_failed_checks=lambda estimator: {
-        "check_classifiers_classes": "three bare words have no order, so we refuse them"
-    },
+    [
+        OrdinalRidgeClassifier(cost="zero_one"),
+        OrdinalStackingClassifier(cost="zero_one"),
+    ],
+    expected_failed_checks=cannot_apply,
     xfail_strict=True,
 )
 def test_scikit_learn_checks(estimator, check):
@@ -33,6 +41,8 @@ def test_all_estimators_takes_aeons_filters():
         "FuzzyRoughChannelSelector",
         "FuzzyRoughSelector",
         "SAX",
+        "ShapeletFeatures",
+        "SpanFeatures",
         "TRepTransformer",
     ]
     assert names(type_filter="transformer") == transformers

@@ -2,16 +2,15 @@ import pickle
 
 import numpy as np
 import oracles
+import pandas as pd
 import pytest
 from aeon.transformations.collection.feature_based import SevenNumberSummary
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from sklearn.svm import SVC
 
-from aeon_ordinal._features import spans
-from aeon_ordinal._learners.blend import blend
-from aeon_ordinal._series import pack
 from aeon_ordinal.classification import OrdinalShapeletClassifier
+from aeon_ordinal.transformations import BaseFeatures
 
 WORDS = np.array(["none", "mild", "moderate", "severe"])
 
@@ -44,9 +43,7 @@ def test_contributions_add_up_to_the_score_behind_the_probabilities(views):
     model = OrdinalShapeletClassifier(WORDS, views=views, class_weight={"mild": 2})
     model.fit(X, WORDS[y])
     new = list(X) if views else oracles.ragged(np.random.default_rng(0), 9, 2, 1, 70)
-    both = zip(model._views, model._pairs, strict=True)
-    scores = np.concatenate([model._scores(*part, pack(new)) for part in both])
-    totals = blend(scores, model.shares_.ravel()).sum(axis=1)
+    totals = model.head_._scores(model._table(new)).sum(axis=1)
     proba, grades = model.predict_proba(new), model.predict(new)
     for i, why in enumerate(model.explain(new)):
         table = why.to_frame()
@@ -59,15 +56,35 @@ def test_contributions_add_up_to_the_score_behind_the_probabilities(views):
         assert (table["start"] + table["length"]).max() == new[i].shape[1]
 
 
-def test_each_span_label_belongs_to_its_column():
-    X = np.random.default_rng(0).normal(size=(1, 3, 37))
-    plan = spans.plan(pack(X))
-    labels = spans.label(plan, 3).assign(value=spans.describe(plan, pack(X))[0])
-    means = labels[labels["feature"] == "mean of the values"]
-    assert len(means) > 100
-    for row in means.itertuples():
-        span = X[0, row.channel, round(row.opens * 37) : round(row.closes * 37)]
-        assert_allclose(row.value, span.mean(), atol=1e-6)
+class FinalReadings(BaseFeatures):
+    """A whole family of features: each channel's mean over the last tenth."""
+
+    def _transform(self, X, y=None):
+        return np.array([case[:, -case.shape[1] // 10 :].mean(axis=1) for case in X])
+
+    def describe_features(self):
+        channels = range(self.metadata_["n_channels"])
+        where = {"channel": channels, "start": 0.9, "stop": 1.0}
+        return pd.DataFrame(where).assign(measure="final level")
+
+
+def test_a_new_family_of_features_is_learned_from_and_explained():
+    X, y = np.random.default_rng(0).normal(size=(120, 3, 50)), np.arange(120) % 4
+    X[:, 2, -5:] += 3 * y[:, None]
+    model = OrdinalShapeletClassifier(
+        features=(), views=[FinalReadings()], random_state=0
+    )
+    assert model.fit(X[:80], y[:80]).score(X[80:], y[80:]) > 0.9
+    top = model.explain(X[-1:])[0].to_frame().iloc[0]
+    assert top["source":"feature"].tolist() == [
+        "FinalReadings",
+        -1,
+        2,
+        45,
+        5,
+        "final level",
+    ]
+    assert top["contribution"] > 1
 
 
 def test_the_top_match_and_the_saliency_find_a_planted_pattern(model, severe):

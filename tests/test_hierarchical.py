@@ -17,8 +17,8 @@ from sklearn.svm import SVC
 from test_label_tree import path, random_links
 
 from aeon_ordinal import LabelTree
-from aeon_ordinal._hierarchy import ridge
 from aeon_ordinal.classification import HierarchicalClassifier, ShapeletTreeClassifier
+from aeon_ordinal.learners import _calibration, _ridge
 from aeon_ordinal.metrics import log_loss
 from aeon_ordinal.transformations import FuzzyRoughChannelSelector, FuzzyRoughSelector
 
@@ -123,12 +123,20 @@ def test_calibration_reaches_the_optimum(slope):
     scores, priors = rng.normal(0, 0.3, (400, 3)), np.log([0.6, 0.3, 0.1])
     codes = (slope * scores + priors + rng.gumbel(size=scores.shape)).argmax(axis=1)
 
-    def loss(w):
-        fit = log_softmax(w[0] * scores + w[1] * priors, 1)[np.arange(400), codes]
-        return (w - ridge._USUAL) @ ridge._PULL @ (w - ridge._USUAL) / 2 - fit.sum()
+    frequencies, terms = np.log(np.bincount(codes)), scores[:, :, None]
 
-    best = minimize(loss, [1, 1], bounds=[(0, None), (None, None)]).x
-    assert_allclose(ridge._calibrate(scores, codes, priors)[0], best, atol=0.02)
+    def log_proba(w):
+        return log_softmax(frequencies + w[:3] + w[3] * (scores - scores.mean(0)), 1)
+
+    def loss(w):
+        pull = _calibration._PENALTY * ((w - [0, 0, 0, 4]) ** 2).sum() / 2
+        return pull - log_proba(w)[np.arange(400), codes].sum()
+
+    best = minimize(loss, np.ones(4), bounds=[(None, None)] * 3 + [(0, None)]).x
+    found = _calibration.fit_calibration(terms, codes, np.ones(400), 4.0)
+    assert_allclose(
+        _calibration.probabilities(terms, found), np.exp(log_proba(best)), atol=2e-3
+    )
 
 
 def test_default_probabilities_are_nearly_as_good_as_the_true_family():
@@ -152,7 +160,8 @@ def test_many_rare_classes_do_not_swamp_the_common_ones():
 
 
 def test_a_tall_and_wide_table_is_learnt_in_parts(monkeypatch):
-    monkeypatch.setattr(ridge, "_RIDGE_SIDE", 15)
+    monkeypatch.setattr(_ridge, "_LARGEST_SIDE", 15)
+    monkeypatch.setattr(_ridge, "_PART_WIDTH", 15)
     X, y = bumps(200)
     assert (
         on_table(hierarchy=LINKS).fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.95
@@ -168,7 +177,7 @@ def test_columns_of_a_table_are_not_times():
     X, y, links = problem(0)
     X[::7, -1] = X[::5, 2] = np.nan
     proba = on_table(hierarchy=links).fit(X, y).predict_proba(X)
-    filled = np.where(np.isnan(X), np.nanmean(X, axis=0), X)
+    filled = np.where(np.isnan(X), np.nanquantile(X, 0.5, axis=0, method="nearest"), X)
     moved = X[:, ::-1] * [1e-9, 1, 1, 1, 1e9] + [0, 1e6, 0, 0, 0]
     model = on_table(hierarchy=links).fit(moved, y)
     assert_allclose(model.predict_proba(moved), proba, atol=1e-3)

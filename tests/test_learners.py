@@ -7,26 +7,45 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from sklearn.linear_model import Ridge
 
-from aeon_ordinal._learners import blend, forest, ridge
-from aeon_ordinal._learners.calibration import fit_calibration, probabilities
+from aeon_ordinal._workers import Workers
+from aeon_ordinal.learners import Scaling, _blend, _ridge
+from aeon_ordinal.learners._blend import above
+from aeon_ordinal.learners._calibration import (
+    fit_calibration,
+    ordinal_terms,
+    probabilities,
+)
+from aeon_ordinal.learners._forest import grow_forest
 
 
 @settings(max_examples=20)
 @given(oracles.rngs, st.sampled_from([3, 14, 40]))
-def test_ridge_equals_refitting_without_each_case(rng, width):
+def test_ridge_equals_refitting_without_each_fold(rng, width):
     table, weights = rng.normal(2, size=(14, width)), rng.uniform(0.5, 2, 14)
-    targets = ridge.above(np.argsort(table[:, 0]).argsort() // 5)
+    targets = above(np.argsort(table[:, 0]).argsort() // 5)
+    folds = rng.permutation(14) % 4 - 1
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ridge, "_CELLS", 12)
-        model, held_out = ridge.fit_ridge(table, targets, weights)
+        patch.setattr(_ridge, "_CELLS", 12)
+        model, held_out = _ridge.fit_ridge(table, targets, weights, folds, Workers())
 
     def refit(keep):
         return Ridge(model.alpha).fit(table[keep], targets[keep], weights[keep])
 
     assert_allclose(model.coef, refit(slice(None)).coef_, atol=1e-8)
     assert_allclose(model.intercept, refit(slice(None)).intercept_, atol=1e-8)
-    expected = [refit(np.arange(14) != i).predict(table[[i]])[0] for i in range(14)]
-    assert_allclose(held_out, expected, atol=1e-7)
+    for fold in range(3):
+        expected = refit(folds != fold).predict(table[folds == fold])
+        assert_allclose(held_out[folds == fold], expected, atol=1e-7)
+
+
+@given(oracles.rngs)
+def test_scaling_equals_its_formula(rng):
+    table = rng.normal(size=(21, 4)) * [1e-9, 1, 1e9, 0] + 5e-9
+    low, centre, high = np.quantile(table, [0.1, 0.5, 0.9], axis=0)
+    new = np.vstack([table, [np.nan, 1e99, -1e99, 7]])
+    z = (new - centre)[:, :3] / (high - low)[:3]
+    expected = np.pad(np.nan_to_num(z / (1 + abs(z))), [(0, 0), (0, 1)])
+    assert_allclose(Scaling.fit(table).transform(new), expected, atol=1e-6)
 
 
 def test_calibration_recovers_known_chances_from_shrunken_scores():
@@ -35,9 +54,9 @@ def test_calibration_recovers_known_chances_from_shrunken_scores():
     truth = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
     ranks = (rng.random((20_000, 1)) > truth.cumsum(axis=1)).sum(axis=1)
     scores = logits[:, 1:2] * [0.05, 0.03] + [0.6, 0.3]
-    model = fit_calibration(scores, ranks, np.ones(20_000))
-    assert_allclose(probabilities(scores, model), truth, atol=0.03)
-    crossed = probabilities(np.array([[-0.5, 1.5]]), model)
+    model = fit_calibration(ordinal_terms(scores), ranks, np.ones(20_000))
+    assert_allclose(probabilities(ordinal_terms(scores), model), truth, atol=0.03)
+    crossed = probabilities(ordinal_terms(np.array([[-0.5, 1.5]])), model)
     assert (crossed > 0).all()
     assert_allclose(crossed.sum(), 1)
 
@@ -52,23 +71,24 @@ def walk(trees, root, row):
 
 @settings(max_examples=25)
 @given(oracles.rngs, st.integers(2, 5))
-def test_trees_hold_the_shares_of_the_cases_that_reach_them(rng, n_grades):
+def test_trees_hold_the_fractions_of_the_cases_that_reach_them(rng, n_grades):
     table = rng.normal(size=(40, 32)).round(1).astype(np.float32)
-    ranks, weights = np.arange(40) % n_grades, rng.uniform(0.5, 2, n_grades)
-    trees, held_out = forest.grow_round(table, ranks, weights, seed=1)
-    folds = np.random.default_rng(1).permutation(40) % forest.FOLDS
+    ranks, weights = np.arange(40) % n_grades, rng.uniform(0.5, 2, 40)
+    train = rng.permutation(40) < 32
+    trees = grow_forest(table, ranks, weights, train, 3, rng)
     leaves = []
-    for fold, root in enumerate(np.cumsum(trees.sizes) - trees.sizes):
+    for root, size in zip(
+        np.cumsum(trees.sizes) - trees.sizes, trees.sizes, strict=True
+    ):
         paths = [walk(trees, root, row) for row in table]
-        for node in range(root, root + trees.sizes[fold]):
-            inside = (folds != fold) & [node in path for path in paths]
-            targets = ridge.above(ranks)[inside]
-            shares = np.average(targets, axis=0, weights=weights[ranks[inside]])
+        for node in range(root, root + size):
+            inside = train & [node in path for path in paths]
+            targets = above(ranks)[inside]
+            fractions = np.average(targets, axis=0, weights=weights[inside])
             assert inside.sum() >= 2
-            assert_allclose(trees.values[node], shares, atol=1e-6)
+            assert_allclose(trees.values[node], fractions, atol=1e-6)
         leaves.append(trees.values[[path[-1] for path in paths]])
-    assert_allclose(held_out, np.array(leaves)[folds, range(40)])
-    predicted = forest.predict(trees, table)
+    predicted = trees.predict(table)
     assert_allclose(predicted, np.mean(leaves, axis=0), atol=1e-6)
 
 
@@ -77,12 +97,12 @@ def test_trees_hold_the_shares_of_the_cases_that_reach_them(rng, n_grades):
 def test_a_root_takes_the_split_with_the_least_ranked_probability_score(rng):
     # Any threshold on a yes/no column makes the same split, so the best is known.
     table = rng.integers(2, size=(100, 16)).astype(np.float32)
-    ranks, weights = np.arange(100) % 4, rng.uniform(0.5, 2, 4)
-    trees, _ = forest.grow_round(table, ranks, weights, seed=1)
-    inside = np.random.default_rng(1).permutation(100) % forest.FOLDS != 0
+    ranks, weights = np.arange(100) % 4, rng.uniform(0.5, 2, 100)
+    inside = rng.permutation(100) < 80
+    trees = grow_forest(table, ranks, weights, inside, 1, rng)
 
     def loss(side):
-        targets, mass = ridge.above(ranks)[side], weights[ranks[side]]
+        targets, mass = above(ranks)[side], weights[side]
         return (mass @ (targets - np.average(targets, 0, mass)) ** 2).sum()
 
     losses = [loss(inside & (x > 0)) + loss(inside & (x == 0)) for x in table.T]
@@ -91,15 +111,17 @@ def test_a_root_takes_the_split_with_the_least_ranked_probability_score(rng):
 
 @settings(max_examples=20)
 @given(oracles.rngs)
-def test_shares_are_the_constrained_optimum(rng):
+def test_weights_are_the_constrained_optimum(rng):
     ranks = np.arange(60) % 3
     noise = rng.normal(size=(4, 60, 2)) * rng.uniform(0.1, 2, (4, 1, 1))
-    scores = ridge.above(ranks) + noise + noise[0]
+    scores = above(ranks) + noise + noise[0]
 
-    def loss(shares):
-        error = blend.blend(scores, shares) - ridge.above(ranks)
-        return (error**2).sum() + blend._EVENNESS * ((shares - 0.25) ** 2).sum()
+    def loss(weights):
+        error = _blend.blend(scores, weights) - above(ranks)
+        return (error**2).sum() + _blend._EVENNESS * ((weights - 0.25) ** 2).sum()
 
-    whole = {"type": "eq", "fun": lambda shares: shares.sum() - 1}
+    whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1}
     best = minimize(loss, [0.25] * 4, bounds=[(0, 1)] * 4, constraints=whole, tol=1e-9)
-    assert_allclose(blend.fit_shares(scores, ranks, np.ones(60)), best.x, atol=1e-3)
+    assert_allclose(
+        _blend.fit_blend(scores, above(ranks), np.ones(60)), best.x, atol=1e-3
+    )

@@ -52,8 +52,7 @@ def outline(state):
         return outline(vars(state))
     if isinstance(state, dict):
         return {key: outline(value) for key, value in state.items()}
-    is_nested = isinstance(state, list) and state and isinstance(state[0], dict)
-    return outline(state[0]) if is_nested else None
+    return outline(state[0]) if isinstance(state, list) and state else None
 
 
 def test_each_estimator_has_a_saved_model():

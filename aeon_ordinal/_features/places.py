@@ -1,4 +1,4 @@
-"""Where in the training series the classifier cuts its shapelets."""
+"""Where in the training series shapelets are cut."""
 
 import numpy as np
 from scipy.stats import rankdata
@@ -9,6 +9,7 @@ from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import (
     SHARE,
     Shapelets,
+    distances,
     match,
 )
 from aeon_ordinal._shapelets.quality import correlation
@@ -112,3 +113,15 @@ def random_places(series: Packed, channels: np.ndarray, rng: Rng) -> np.ndarray:
     dilations = (2 ** (half_octaves / 2)).astype(int)
     starts = rng.integers(sizes - (lengths - 1) * dilations)
     return np.stack([cases, channels, starts, lengths, dilations])
+
+
+def draw_radii(
+    series: Packed, shapelets: Shapelets, normalise: bool, rng: Rng
+) -> np.ndarray:
+    """Draw the distance within which a window counts as a match."""
+    unit = np.sqrt(shapelets.lengths)
+    if normalise:
+        return unit * rng.uniform(0.6, 1.2, len(unit))
+    some = series.take(rng.integers(series.n_cases, size=12))
+    usual = np.quantile(distances(some, shapelets, False, Workers()), 0.7, axis=0)
+    return np.maximum(usual, 1e-3 * unit) * rng.uniform(1, 3, len(unit))

@@ -5,6 +5,8 @@ import numpy as np
 from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
 
+RESOLUTION = 1e-5  # in standard units, float32 features that differ by less are equal
+
 
 def find_units(series: Packed) -> np.ndarray:
     """Return a typical level and a typical range for each channel, by medians."""
@@ -44,7 +46,11 @@ def derive(series: Packed, order: int, width: int) -> Packed:
 
 
 def name_signal(order: int, width: int) -> str:
-    return ("smoothed " if width > 1 else "") + ("values", "slope", "bend")[order]
+    return ("smoothed " if width > 1 else "") + (
+        "values",
+        "slope",
+        "second derivative",
+    )[order]
 
 
 @kernel

@@ -1,89 +1,109 @@
-"""Statistics of spans of time: the whole series, its halves, its quarters, and so on.
-
-Spans are shares of a case's own length. They are read from the series, its moving
-means and its slopes. The quantiles of dyadic spans follow Dempster, Schmidt and Webb,
-"QUANT: a minimalist interval method for time series classification", 2024.
-"""
-
-from collections.abc import Iterator
-from itertools import product
+"""Statistics of spans of time, computed for 16 cases at once."""
 
 import numpy as np
-import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
-from aeon_ordinal._features.signals import derive, name_signal
+from aeon_ordinal._compile import kernel
+from aeon_ordinal._lanes import WIDTH, full, if_less, load, root, store
 from aeon_ordinal._packed import Packed
 
-_QUANTILES = 9
+MOMENTS = ("mean", "spread", "trend")
 
 
-def plan(series: Packed) -> dict[str, np.ndarray]:
-    typical = int(np.median(series.lengths))
-    wide = max(3, typical // 16)
-    signals = [  # order, width, and the number of sizes of span
-        (0, 1, 6),
-        (0, max(2, wide // 3), 3),
-        (0, wide, 3),
-        (1, 1, 4),
-        (1, 5, 6),
-        (1, wide, 4),
-        (2, 1, 4),
-    ]
-    grid = min(series.lengths.max(), 4 * typical)
-    return {"signals": np.array(signals), "grid": np.array(grid)}
+def dyadic_spans(grid: int, depth: int) -> np.ndarray:
+    """List the starts and sizes of the whole, its overlapping halves, and so on."""
+    spans = []
+    for level in range(min(depth, max(1, grid.bit_length() - 1))):
+        size = -(-grid // 2**level)
+        starts = np.linspace(0, grid - size, 2 * 2**level - 1).round().astype(int)
+        spans += [(start, size) for start in starts]
+    return np.array(spans)
 
 
-def describe(plan: dict[str, np.ndarray], series: Packed) -> np.ndarray:
-    grid = int(plan["grid"])
-    # Cases of other lengths are read at the nearest point.
-    points = np.diff(series.offsets)[:, None] * (2 * np.arange(grid) + 1) // (2 * grid)
-    points += series.offsets[:-1, None]
-    columns = [series.lengths[:, None].astype(np.float32)]
-    for order, width, depth in plan["signals"]:
-        rows = derive(series, order, width).values.astype(np.float32)[points]
-        for starts, size in _spans(grid, depth):
-            windows = sliding_window_view(rows, size, axis=1)[:, starts]
-            found = _statistics(np.ascontiguousarray(windows)).values()
-            columns += [column.reshape(series.n_cases, -1) for column in found]
-    return np.hstack(columns)
+def count_columns(n_quantiles: np.ndarray) -> np.ndarray:
+    """A span has its moments and quantiles or, if it has no quantiles, only a mean."""
+    return np.where(n_quantiles > 0, len(MOMENTS) + n_quantiles, 1)
 
 
-def label(plan: dict[str, np.ndarray], n_channels: int) -> pd.DataFrame:
-    """Give each column's span, as shares of a case's length, and its statistic."""
-    grid = int(plan["grid"])
-    rows = [(-1, 0.0, 1.0, "length")]
-    for order, width, depth in plan["signals"]:
-        for starts, size in _spans(grid, depth):
-            for name, column in _statistics(np.zeros((1, 1, size))).items():
-                feature = f"{name} of the {name_signal(order, width)}"
-                rows += [
-                    (channel, start / grid, (start + size) / grid, feature)
-                    for channel, start in product(range(n_channels), starts)
-                    for _ in range(column.size)
-                ]
-    return pd.DataFrame(rows, columns=["channel", "opens", "closes", "feature"])
+def span_statistics(series: Packed, grid: int, spans: np.ndarray) -> np.ndarray:
+    """Return a (case, column) table for rows of channel, start, size and quantiles.
+
+    Each case is first read at ``grid`` evenly spaced points. Every other quantile is
+    given relative to the mean.
+    """
+    n_blocks = -(-series.n_cases // WIDTH)
+    out = np.empty((n_blocks, count_columns(spans[:, 3]).sum(), WIDTH), np.float32)
+    points, ordered = np.empty((2, grid * WIDTH), np.float32)
+    _span_statistics(series, np.ascontiguousarray(spans), points, ordered, out)
+    return out.transpose(0, 2, 1).reshape(n_blocks * WIDTH, -1)[: series.n_cases]
 
 
-def _spans(grid: int, depth: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield the starts and the size of spans that overlap by half."""
-    for parts in 2 ** np.arange(min(depth, max(1, grid.bit_length() - 1))):
-        size = -(-grid // int(parts))
-        yield np.linspace(0, grid - size, 2 * parts - 1).round().astype(int), size
+@kernel
+def _span_statistics(
+    series: Packed,
+    spans: np.ndarray,
+    points: np.ndarray,
+    ordered: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    values, offsets, n_channels = series
+    grid, last_case, at = len(points) // WIDTH, (len(offsets) - 1) // n_channels - 1, 0
+    for block in range(len(out)):
+        channel = -1
+        for span in range(len(spans)):
+            start, size, n_quantiles = spans[span, 1], spans[span, 2], spans[span, 3]
+            if spans[span, 0] != channel:
+                channel = spans[span, 0]
+                for lane in range(WIDTH):
+                    row = min(block * WIDTH + lane, last_case) * n_channels + channel
+                    first, length = offsets[row], offsets[row + 1] - offsets[row]
+                    for t in range(grid):
+                        near = (
+                            t if length == grid else length * (2 * t + 1) // (2 * grid)
+                        )
+                        points[np.uint64(t * WIDTH + lane)] = values[
+                            np.uint64(first + near)
+                        ]
+
+            # Sums about the first point stay exact on a flat span.
+            anchor, total = load(points, start * WIDTH), full(0)
+            for t in range(start, start + size):
+                total = total + (load(points, t * WIDTH) - anchor)
+            mean = anchor + total / size
+            store(out, at, mean)
+            at += WIDTH
+            if not n_quantiles:
+                continue
+            squares = trend = full(0)
+            for t in range(size):
+                gap = load(points, (start + t) * WIDTH) - mean
+                squares, trend = squares + gap * gap, trend + gap * (2 * t + 1 - size)
+                store(ordered, t * WIDTH, gap)
+            store(out, at, root(squares / size))
+            store(out, at + WIDTH, trend / (size * (size - 1)))
+            at += 2 * WIDTH
+            _sort(ordered, size)
+            for q in range(n_quantiles):
+                place = int(np.rint(q * ((size - 1) / (n_quantiles - 1))))
+                store(out, at, load(ordered, place * WIDTH) + mean * (1 - q % 2))
+                at += WIDTH
 
 
-def _statistics(windows: np.ndarray) -> dict[str, np.ndarray]:
-    """Give the mean; and from four points up, the spread, the trend and quantiles."""
-    size = windows.shape[2]
-    mean = np.einsum("rwt->rw", windows)[:, :, None] / size
-    if size < 4:
-        return {"mean": mean}
-    windows -= mean
-    spread = np.sqrt(np.einsum("rwt,rwt->rw", windows, windows) / size)
-    ramp = np.linspace(-1, 1, size, dtype=np.float32) / size
-    trend = np.einsum("rwt,t->rw", windows, ramp)
-    windows.sort()
-    picks = np.linspace(0, size - 1, min(_QUANTILES, 1 + size // 4 * 2)).round()
-    quantiles = windows[:, :, picks.astype(int)]
-    quantiles[:, :, ::2] += mean  # the others stay relative to the mean
-    return {"mean": mean, "spread": spread, "trend": trend, "quantiles": quantiles}
+@kernel
+def _sort(lanes: np.ndarray, size: int) -> None:
+    """Sort each lane by Batcher's merge exchange, whose steps ignore the values."""
+    top = 1
+    while 2 * top < size:
+        top *= 2
+    bit = top
+    while bit:
+        merged, first, gap = 2 * top, 0, bit
+        while merged > bit:
+            i = first
+            while i + gap < size:
+                a, b = load(lanes, i * WIDTH), load(lanes, (i + gap) * WIDTH)
+                store(lanes, i * WIDTH, if_less(a, b, a, b))
+                store(lanes, (i + gap) * WIDTH, if_less(b, a, a, b))
+                i = ((i | bit) + 1) & ~bit | first  # the next with the same bit
+            merged //= 2
+            first, gap = bit, merged - bit
+        bit //= 2

@@ -35,6 +35,13 @@ from aeon_ordinal._workers import Workers
 FLAT = 1e-14  # a spread below this share of the level is only rounding
 TILE = 6  # shapelets correlated at once: 12 of AVX2's 16 registers hold their sums
 DISTANCE, POSITION, LEVEL, SPREAD, SHARE = range(5)
+FIELDS = (
+    "distance",
+    "position",
+    "level of the match",
+    "spread of the match",
+    "share of matching windows",
+)
 
 
 class Shapelets(NamedTuple):

@@ -1,15 +1,15 @@
 """From the columns that moved a score to the shapelets and spans that own them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from aeon_ordinal._features import shapelets, spans
-from aeon_ordinal._features.views import View, describe, map_cases, scale
-from aeon_ordinal._learners.blend import Pair, attribute_pair
-from aeon_ordinal._packed import Packed
-from aeon_ordinal._workers import Workers
+from aeon_ordinal.classification._views import Undescribed, View
+from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures
+
+type Fields = dict[str, np.ndarray]
 
 _ORIGIN = [
     "shapelet",
@@ -23,114 +23,80 @@ _ORIGIN = [
 ]
 
 
-class Part(NamedTuple):
-    """One view of a fitted model, with a row of ``labels`` for each feature."""
+class Parts(NamedTuple):
+    """One view's shapelets or spans, each of which owns some of the model's columns."""
 
-    view: View
-    pair: Pair
-    shares: np.ndarray
-    labels: pd.DataFrame
+    view: BaseFeatures
+    own: slice  # the view's place in the model's table
+    features: pd.DataFrame  # the columns that the model reads, sorted by owner
+    firsts: np.ndarray  # the first of these rows for each owner
+    first_shapelet: int  # shapelets are numbered across all the views
 
-    def owners(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return a label's row for each shapelet or span, and each column's owner."""
-        keys = self.labels.filter(["shapelet", "channel", "opens", "closes"])
-        numbers = keys.groupby(list(keys)).ngroup().to_numpy()
-        used, owners = np.unique(numbers[self.view["columns"]], return_inverse=True)
-        return np.unique(numbers, return_index=True)[1][used], owners
-
-
-def label_parts(
-    views: list[View], pairs: list[Pair], shares: np.ndarray, n_channels: int
-) -> list[Part]:
-    parts, n_shapelets = [], 0
-    for view, pair, share in zip(views, pairs, shares, strict=True):
-        source = view["family"]
-        if source == "transformer":  # its features may come from anywhere in a case
-            source = type(view["plan"]).__name__
-            whole = {"channel": -1, "opens": 0.0, "closes": 1.0, "feature": "features"}
-            labels = pd.DataFrame(whole, range(view["columns"].max() + 1))
-        elif source == "spans":
-            labels = spans.label(view["plan"], n_channels)
-        else:
-            labels = shapelets.label(view["plan"])
-            labels["shapelet"] += n_shapelets
-            n_shapelets = labels["shapelet"].max() + 1
-        parts.append(Part(view, pair, share, labels.assign(source=source)))
-    return parts
-
-
-def rank_shapelets(parts: list[Part]) -> pd.DataFrame:
-    tables = []
-    for part in parts:
-        if "shapelet" in part.labels:
-            firsts, owners = part.owners()
-            sway = np.bincount(owners, part.shares @ part.pair["sway"])
-            tables.append(part.labels.iloc[firsts][_ORIGIN].assign(importance=sway))
-    table = pd.concat(tables or [pd.DataFrame(columns=[*_ORIGIN, "importance"])])
-    table["importance"] /= table["importance"].sum() or 1
-    return table.sort_values("importance", ascending=False, ignore_index=True)
-
-
-def attribute(
-    parts: list[Part], series: Packed, workers: Workers
-) -> tuple[float, list[dict[str, np.ndarray]]]:
-    """Return the base score, and for each case the columns of its explanation."""
-    bases, found = zip(*(_attribute(p, series, workers) for p in parts), strict=True)
-    fields = {name: np.hstack([part[name] for part in found]) for name in found[0]}
-    cases = range(series.n_cases)
-    return sum(bases), [{name: rows[i] for name, rows in fields.items()} for i in cases]
-
-
-def _attribute(
-    part: Part, series: Packed, workers: Workers
-) -> tuple[float, dict[str, np.ndarray]]:
-    """Return a part's base score, and (case, shapelet or span) arrays."""
-    firsts, owners = part.owners()
-    items = part.labels.iloc[firsts]
-    grouped = np.argsort(owners, kind="stable")
-    groups = np.searchsorted(owners[grouped], np.arange(len(items)))
-    features = part.labels["feature"].to_numpy(object)[part.view["columns"][grouped]]
-
-    def explain(cases: np.ndarray) -> tuple[float, dict[str, np.ndarray]]:
-        described = describe(part.view, series.take(cases))
-        bases, credits = attribute_pair(part.pair, scale(part.view, described))
-        credits = np.einsum("l,lcf->cf", part.shares, credits)[:, grouped]
-        sums = np.add.reduceat(credits, groups, axis=1)
+    def explain(
+        self, table: np.ndarray, credits: np.ndarray, lengths: np.ndarray
+    ) -> Fields:
+        """Return (case, owner) arrays, from the model's table and its credits."""
+        credits = credits[:, self.own][:, self.features.index]
+        sums = np.add.reduceat(credits, self.firsts, axis=1)
         # Name the feature that pushed hardest in the direction of the whole.
-        pushes = credits * np.sign(sums)[:, owners[grouped]]
-        leads = (
-            pushes == np.maximum.reduceat(pushes, groups, axis=1)[:, owners[grouped]]
-        )
-        leaders = np.maximum.reduceat(leads * np.arange(len(grouped)), groups, axis=1)
-        starts, ends = _locate(part, items, described, series.lengths[cases, None])
+        sizes = np.diff(self.firsts, append=len(self.features))
+        pushes = credits * np.sign(sums).repeat(sizes, axis=1)
+        hardest = np.maximum.reduceat(pushes, self.firsts, axis=1).repeat(sizes, axis=1)
+        places = (pushes == hardest) * np.arange(len(self.features))
+        leaders = np.maximum.reduceat(places, self.firsts, axis=1)
+        owners = self.features.iloc[self.firsts]
+        starts, stops = self.view.locate(owners, table[:, self.own], lengths)
+        shapelets = owners["shapelet"].to_numpy()
         fields = {
-            "source": items["source"].to_numpy(object),
-            "shapelet": np.asarray(items.get("shapelet", -1)),
-            "channel": items["channel"].to_numpy(),
+            "source": np.array(self.view.family, object),
+            "shapelet": np.where(shapelets < 0, -1, shapelets + self.first_shapelet),
+            "channel": owners["channel"].to_numpy(),
             "start": starts,
-            "length": ends - starts,
-            "feature": features[leaders],
+            "length": stops - starts,
+            "feature": self.features["measure"].to_numpy(object)[leaders],
             "contribution": sums,
         }
-        return bases @ part.shares, {
-            name: np.broadcast_to(field, sums.shape) for name, field in fields.items()
-        }
-
-    bases, batches = zip(*map_cases(explain, part.view, series, workers), strict=True)
-    joined = {
-        name: np.vstack([batch[name] for batch in batches]) for name in batches[0]
-    }
-    return float(bases[0]), joined
+        return {name: np.broadcast_to(f, sums.shape) for name, f in fields.items()}
 
 
-def _locate(
-    part: Part, items: pd.DataFrame, described: np.ndarray, lengths: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return where each shapelet matched, or each span lies, in each case."""
-    if "shapelet" in items:
-        positions = part.labels.index[part.labels["feature"] == "position"]
-        numbers = items["shapelet"] - part.labels["shapelet"].min()
-        starts = described[:, positions[numbers]].astype(int)
-        return starts, np.minimum(starts + items["length"].to_numpy(), lengths)
-    opens, closes = (items[end].to_numpy() * lengths for end in ("opens", "closes"))
-    return np.floor(opens + 1e-9).astype(int), np.ceil(closes - 1e-9).astype(int)
+def find_parts(
+    views: Sequence[View], widths: Sequence[int], read: np.ndarray
+) -> list[Parts]:
+    """Group the columns that a model reads, view by view."""
+    found, first, first_shapelet = [], 0, 0
+    for view, width in zip(views, widths, strict=True):
+        view = view if isinstance(view, BaseFeatures) else Undescribed(view, width)
+        features = view.describe_features().reset_index(drop=True)
+        if len(features) != width:
+            raise ValueError(
+                f"{view.family} gives {width} features, but describes {len(features)}."
+            )
+        features["shapelet"] = features.get("shapelet", -1)
+        n_shapelets = features["shapelet"].max() + 1
+        keys = ["shapelet", "channel", "start", "stop"]
+        features = features[np.isin(first + features.index, read)].sort_values(keys)
+        if len(features):
+            firsts = np.flatnonzero(~features.duplicated(keys))
+            own = slice(first, first + width)
+            found.append(Parts(view, own, features, firsts, first_shapelet))
+        first, first_shapelet = first + width, first_shapelet + n_shapelets
+    return found
+
+
+def rank_shapelets(all_parts: list[Parts], importances: np.ndarray) -> pd.DataFrame:
+    """Sum the importances of the model's columns by shapelet."""
+    tables = []
+    for view, own, features, firsts, first_shapelet in all_parts:
+        if isinstance(view, ShapeletFeatures):
+            numbers = features["shapelet"].to_numpy()[firsts]
+            table = view.shapelets_.iloc[numbers].assign(
+                shapelet=numbers + first_shapelet,
+                source=view.family,
+                importance=np.add.reduceat(importances[own][features.index], firsts),
+            )
+            tables.append(table)
+    table = pd.concat(tables or [pd.DataFrame()]).reindex(
+        columns=[*_ORIGIN, "importance"]
+    )
+    table["importance"] /= table["importance"].sum() or 1
+    return table.sort_values("importance", ascending=False, ignore_index=True)

@@ -1,17 +1,18 @@
 """What every classifier of series does with its labels."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from collections.abc import Callable, Hashable
+from typing import Self
 
 import numpy as np
 from aeon.classification import BaseClassifier
 
 from aeon_ordinal._series import CleansSeries
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 from aeon_ordinal.labels._targets import check_grades, check_nominal
-from aeon_ordinal.learners._folds import deal_folds
+from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.metrics._accuracy import score_accuracy
 
 
@@ -19,7 +20,12 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
     """Predicts by deciding on probabilities, and never recodes its labels."""
 
     def score(
-        self, X: Any, y: Any, metric: Any = "accuracy", *args: Any, **kwargs: Any
+        self,
+        X: SeriesLike,
+        y: Labels,
+        metric: str | Callable = "accuracy",
+        *args: object,
+        **kwargs: object,
     ) -> float:
         """As aeon's ``score``. Accuracy also takes half grades and intervals."""
         if metric != "accuracy" or args or kwargs:
@@ -29,17 +35,19 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
     def _predict(self, X: Collection) -> np.ndarray:
         return self._decide(self._predict_proba(X))
 
-    def _fit_predict(self, X: Collection, y: np.ndarray, **kwargs: Any) -> np.ndarray:
+    def _fit_predict(
+        self, X: Collection, y: np.ndarray, **kwargs: object
+    ) -> np.ndarray:
         return self._decide(self._fit_predict_proba(X, y, **kwargs))
 
     def _fit_predict_proba(
-        self, X: Collection, y: np.ndarray, **kwargs: Any
+        self, X: Collection, y: np.ndarray, **kwargs: object
     ) -> np.ndarray:
         """Cross-validate on the labels themselves; aeon's way recodes them."""
         n_folds = self._get_folds(kwargs)
         if n_folds < 2:
             raise ValueError(f"cv_size must be at least 2; got {n_folds}.")
-        folds = deal_folds(self._strata(y), n_folds)
+        folds = make_folds(self._strata(y), n_folds=n_folds)
         proba = np.zeros((len(y), self.n_classes_))
         for fold in np.unique(folds):
             test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
@@ -71,11 +79,13 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
 class BaseOrdinalClassifier(BaseDecidingClassifier):
     """Finds ``order_``, and decides by ``cost``. A subclass supplies probabilities."""
 
-    order: Any
-    cost: Any
+    order: Order
+    cost: Cost | None
     _needs_order = True  # else classes are nominal, unless the user gives an order
 
-    def _check_y(self, y: Any, n_cases: int, update_classes: bool = True) -> np.ndarray:
+    def _check_y(
+        self, y: Labels, n_cases: int, update_classes: bool = True
+    ) -> np.ndarray:
         if not update_classes:  # from score
             return np.asarray(y)
         # Only here is a Categorical's order still to be seen.
@@ -93,7 +103,7 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
         """The grades, or the nominal classes as they are sorted."""
         return OrdinalScale(getattr(self, "order_", self.classes_))
 
-    def _cost(self) -> Any:
+    def _cost(self) -> Cost:
         if self.cost is None:
             return "absolute" if hasattr(self, "order_") else "zero_one"
         if isinstance(self.cost, str) and self.cost in ("absolute", "squared"):
@@ -111,7 +121,7 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
     def _decide(self, proba: np.ndarray) -> np.ndarray:
         return self._scale().decide(proba, self.classes_, self._cost())
 
-    def _by_class(self, proba: np.ndarray) -> list[dict[Any, float]]:
+    def _by_class(self, proba: np.ndarray) -> list[dict[Hashable, float]]:
         """Label each row of probabilities, the lowest grade first."""
         rising = np.argsort(self._scale().ranks(self.classes_))
         labels = self.classes_[rising].tolist()

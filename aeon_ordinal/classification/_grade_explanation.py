@@ -1,7 +1,8 @@
 """Why the ordinal shapelet classifier gave a case its grade."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -26,8 +27,8 @@ class GradeExplanation:
     """
 
     series: np.ndarray
-    prediction: Any
-    probabilities: dict[Any, float]
+    prediction: Hashable
+    probabilities: dict[Hashable, float]
     base: float
     _columns: dict[str, np.ndarray]
 
@@ -78,7 +79,12 @@ class GradeExplanation:
         return "\n".join([*lines, f"{self.score:7.3f}  score"])
 
 
-def name_part(row: Any) -> str:
+class _Row(Protocol):
+    shapelet: int
+    source: str
+
+
+def name_part(row: _Row) -> str:
     """Say which shapelet, span or view a row of contributions stands for."""
     if row.shapelet >= 0:
         return f"shapelet {row.shapelet}"

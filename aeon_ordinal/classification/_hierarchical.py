@@ -1,19 +1,32 @@
 """The hierarchical classifier."""
 
 from numbers import Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
 
-from aeon_ordinal._features.views import fit_view, tabulate_all
-from aeon_ordinal._hierarchy import forks, ridge
+from aeon_ordinal._hierarchy import parents
 from aeon_ordinal._params import check_choice, clone_seeded, draw_seed, workers_of
-from aeon_ordinal._series import pack
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Hierarchy, Labels, Seed, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification import _hierarchy_input as inputs
 from aeon_ordinal.classification._base import BaseDecidingClassifier
+from aeon_ordinal.classification._views import (
+    FAMILIES,
+    View,
+    as_block,
+    as_table,
+    fit_view,
+    map_batches,
+    transform,
+)
+from aeon_ordinal.learners import Scaling
+from aeon_ordinal.learners._blocks import scale_block
+from aeon_ordinal.learners._folds import make_folds
+from aeon_ordinal.learners._nominal import fit_nominal_ridge
 
 _BATCH = 4096  # cases whose features are in memory at once, when predicting
 
@@ -28,7 +41,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
     ----------
     estimator : scikit-learn classifier, optional
         The local model. By default, a linear one that is tuned and calibrated by
-        leave-one-out. One with no ``predict_proba`` is taken to be certain.
+        cross-validation. One with no ``predict_proba`` is taken to be certain.
     hierarchy : LabelTree, dict or str, optional
         The tree, ``{child: parent}``, or the separator of labels that are paths. By
         default the classes are flat.
@@ -63,7 +76,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
     hierarchy_ : LabelTree
         The tree. The columns of ``predict_node_proba`` follow its ``nodes``.
     transformer_, selector_ : estimator
-        The fitted copies of ``transformer`` and ``selector``, if they were given.
+        The fitted transformer and selector, where there is one.
 
     Examples
     --------
@@ -82,12 +95,12 @@ class HierarchicalClassifier(BaseDecidingClassifier):
 
     def __init__(
         self,
-        estimator: Any = None,
-        hierarchy: Any = None,
-        transformer: Any = None,
-        selector: Any = None,
+        estimator: BaseEstimator | None = None,
+        hierarchy: Hierarchy = None,
+        transformer: View | str | None = None,
+        selector: BaseEstimator | None = None,
         n_jobs: int = 1,
-        random_state: Any = None,
+        random_state: Seed = None,
         cost: str = "zero_one",
         confidence: float | None = None,
         targets: str = "children",
@@ -105,18 +118,22 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         self.verbose = verbose
         super().__init__()
 
-    def predict_node_proba(self, X: Any, nodes: Any = None) -> np.ndarray:
+    def predict_node_proba(
+        self, X: SeriesLike, nodes: ArrayLike | None = None
+    ) -> np.ndarray:
         """Return the probability that each case is at or below each node.
 
         The columns follow ``nodes``, which is ``hierarchy_.nodes`` by default.
         """
         proba = self.predict_proba(X)
-        mass = forks.node_proba(self.hierarchy_, self._places, proba)
+        mass = parents.node_proba(self.hierarchy_, self._places, proba)
         if nodes is None:
             return mass
         return mass[:, self.hierarchy_.index(np.array(nodes, object, ndmin=1))]
 
-    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Collection:
+    def _preprocess_collection(
+        self, X: SeriesLike, store_metadata: bool = True
+    ) -> Collection:
         if self.transformer != "passthrough":
             return super()._preprocess_collection(X, store_metadata)
         # Columns are not times, so no gap is bridged and no padding is dropped.
@@ -125,7 +142,9 @@ class HierarchicalClassifier(BaseDecidingClassifier):
             self.metadata_ = {"n_cases": len(cases), "n_channels": cases.shape[1]}
         return cases
 
-    def _check_y(self, y: Any, n_cases: int, update_classes: bool = True) -> np.ndarray:
+    def _check_y(
+        self, y: Labels, n_cases: int, update_classes: bool = True
+    ) -> np.ndarray:
         if not update_classes:  # from score
             return np.asarray(y)
         self._check_settings()
@@ -140,79 +159,81 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         table = self._fit_features(X, y, seed)
         columns = np.searchsorted(self.classes_, y)
 
-        def fit_fork(fork: forks.Fork) -> forks.Fork:
-            cases = np.isin(columns, fork["classes"])
-            codes = np.searchsorted(fork["classes"], columns[cases])
+        def fit_parent(parent: parents.Parent) -> None:
+            cases = np.isin(columns, parent["classes"])
+            codes = np.searchsorted(parent["classes"], columns[cases])
             if self.targets == "children":
-                codes = fork["branches"][codes]
+                codes = parent["branches"][codes]
             if self.estimator is None:
-                return fork | {"model": ridge.fit_local_ridge(table[cases], codes)}
-            model = clone_seeded(self.estimator, seed)
-            with forks.naming(self.hierarchy_, fork):
-                return fork | {"model": model.fit(table[cases], codes)}
+                folds = make_folds(columns[cases])
+                parent["model"] = fit_nominal_ridge(table[cases], codes, folds)
+                return
+            with parents.naming(self.hierarchy_, parent):
+                model = clone_seeded(self.estimator, seed)
+                parent["model"] = model.fit(table[cases], codes)
 
-        found = forks.find_forks(self.hierarchy_, self._places)
+        self._parents = parents.find_parents(self.hierarchy_, self._places)
         with one_blas_thread():
-            self._forks = workers_of(self).map(fit_fork, found, "Learning")
+            workers_of(self).map(fit_parent, self._parents, "Learning")
 
     def _fit_features(
         self, X: Collection, y: np.ndarray, seed: int | None
     ) -> np.ndarray:
+        """Fit the transformer, and the ``_steps`` that its table then goes through."""
+        self._steps: list[Scaling | BaseEstimator] = []
         if self.transformer is None:
-            # With one rank for all, no order of the classes sways the shapelets.
-            ranks, rng = np.zeros(len(y), int), np.random.default_rng(seed)
-            self._view, table = fit_view(
-                "dilated", pack(X), ranks, rng, workers_of(self)
-            )
-        elif self.transformer == "passthrough":
-            table = np.reshape(X, (len(X), -1))
+            workers = workers_of(self)
+            self.transformer_ = clone_seeded(FAMILIES["dilated"], seed)
+            # Without labels, no order of the classes sways the shapelets.
+            self._width = fit_view(self.transformer_, X, None, workers.n_jobs)
+            block = as_block(self.transformer_, np.arange(self._width), X, workers)
+            scaling, table = scale_block(block, len(y), np.random.default_rng(seed))
+            self._steps.append(scaling)
         else:
-            self.transformer_ = inputs.copy_part(
-                self.transformer, seed, self.hierarchy_
-            )
-            table = inputs.check_features(self.transformer_.fit_transform(X, y), len(y))
-        self._width = table.shape[1]
+            if self.transformer == "passthrough":
+                table = np.reshape(X, (len(X), -1))
+            else:
+                view = inputs.copy_part(self.transformer, seed, self.hierarchy_)
+                self.transformer_, table = (
+                    view,
+                    as_table(view, view.fit_transform(X, y)),
+                )
+            self._width = table.shape[1]
         if self.selector is not None:
             self.selector_ = inputs.copy_part(self.selector, seed, self.hierarchy_)
-            table = np.asarray(self.selector_.fit(table, y).transform(table))
+            self._steps.append(self.selector_.fit(table, y))
+            table = _apply(self.selector_, table)
         if self.estimator is None and self.transformer is not None:
-            self._scaling = ridge.fit_scaling(table)
-        return self._scaled(table)
+            self._steps.append(Scaling.fit(table))
+            table = _apply(self._steps[-1], table)
+        return table
 
     def _features(self, X: Collection) -> np.ndarray:
-        if hasattr(self, "_view"):
-            table = tabulate_all(self._view, pack(X), workers_of(self))
-        elif hasattr(self, "transformer_"):
-            table = inputs.check_features(self.transformer_.transform(X), len(X))
+        if hasattr(self, "transformer_"):
+
+            def rows(batch: slice) -> np.ndarray:
+                return transform(self.transformer_, X[batch], self._width)
+
+            table = np.vstack(
+                map_batches(rows, [self.transformer_], X, workers_of(self))
+            )
         else:
             table = np.reshape(X, (len(X), -1))
-        if table.shape[1] != self._width:
-            raise ValueError(
-                f"transformer gave {table.shape[1]} features, but {self._width} in "
-                "fit. Use series of one length with it."
-            )
-        if hasattr(self, "selector_"):
-            table = np.asarray(self.selector_.transform(table))
-        return self._scaled(table)
-
-    def _scaled(self, table: np.ndarray) -> np.ndarray:
-        if not table.shape[1]:  # nothing was selected, so the priors are all there is
-            return np.zeros((len(table), 1), np.float32)
-        if hasattr(self, "_scaling"):
-            return ridge.standardise(self._scaling, table)
-        return table.astype(np.float32, copy=False) if self.estimator is None else table
+        for step in self._steps:
+            table = _apply(step, table)
+        return table
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         proba = np.ones((len(X), self.n_classes_))
         for batch in gen_batches(len(X), _BATCH):
-            table, share = self._features(X[batch]), proba[batch]
-            for fork in self._forks:
-                reached = np.flatnonzero(share[:, fork["classes"][0]])
+            table, mass = self._features(X[batch]), proba[batch]
+            for parent in self._parents:
+                reached = np.flatnonzero(mass[:, parent["classes"][0]])
                 if len(reached):
                     rows = table if len(reached) == len(table) else table[reached]
-                    with forks.naming(self.hierarchy_, fork):
-                        branches = forks.branch_proba(fork, rows)
-                    share[reached[:, None], fork["classes"]] *= branches
+                    with parents.naming(self.hierarchy_, parent):
+                        branches = parents.branch_proba(parent, rows)
+                    mass[reached[:, None], parent["classes"]] *= branches
         return proba
 
     def _decide(self, proba: np.ndarray) -> np.ndarray:
@@ -220,13 +241,15 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         if self.cost == "zero_one" and self.confidence is None:
             return self.classes_[proba.argmax(axis=1)]
         tree, places = self.hierarchy_, self._places
-        mass = forks.node_proba(tree, places, proba)
+        mass = parents.node_proba(tree, places, proba)
         if self.cost == "tree":
-            proba = -forks.expected_errors(tree, mass)[:, places]
+            proba = -parents.expected_errors(tree, mass)[:, places]
         best = proba.argmax(axis=1)
         if self.confidence is None:
             return self.classes_[best]
-        return self._names()[forks.back_off(tree, mass, places[best], self.confidence)]
+        return self._names()[
+            parents.back_off(tree, mass, places[best], self.confidence)
+        ]
 
     def _names(self) -> np.ndarray:
         """The nodes, spelt as the labels are."""
@@ -263,3 +286,10 @@ class HierarchicalClassifier(BaseDecidingClassifier):
 
         parts = {"estimator": SVC(), "selector": VarianceThreshold()}
         return [{}, parts | {"hierarchy": {"low": None, 0: "low", 1: "low", 2: None}}]
+
+
+def _apply(step: Scaling | BaseEstimator, table: np.ndarray) -> np.ndarray:
+    table = np.asarray(step.transform(table))
+    if not table.shape[1]:  # nothing was selected, so the priors are all there is
+        return np.zeros((len(table), 1), np.float32)
+    return table

@@ -1,21 +1,24 @@
 """The hierarchical classifier's checks of its labels, features and parts."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 from aeon.base import BaseCollectionEstimator
 from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
+from sklearn.base import BaseEstimator
 
 from aeon_ordinal._params import check_classifier, clone_seeded, params_named
 from aeon_ordinal._series import LARGEST
 from aeon_ordinal._table import check_table, stack_cases
+from aeon_ordinal._typing import Hierarchy, Labels, TableLike
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._targets import check_flat_classes, check_labels
 from aeon_ordinal.labels._tree import CODES_HINT
 
 
-def check_classes(y: Any, hierarchy: Any, n_cases: int) -> tuple[LabelTree, np.ndarray]:
+def check_classes(
+    y: Labels, hierarchy: Hierarchy, n_cases: int
+) -> tuple[LabelTree, np.ndarray]:
     """Return the tree of training labels, and the labels as a plain array."""
     tree = LabelTree.from_labels(y, hierarchy)
     labels, distinct = check_labels(y, n_cases, tree.index)
@@ -38,7 +41,7 @@ def _warn_of_codes(tree: LabelTree, places: np.ndarray) -> None:
         )
 
 
-def check_columns(estimator: Any, X: Any, fitting: bool) -> np.ndarray:
+def check_columns(estimator: BaseEstimator, X: TableLike, fitting: bool) -> np.ndarray:
     """Return a table as one channel, or series as they are. NaN stays where it is."""
     X, n_channels = stack_cases(X), 1
     if np.ndim(X) == 3:
@@ -47,19 +50,8 @@ def check_columns(estimator: Any, X: Any, fitting: bool) -> np.ndarray:
     return table.reshape(len(table), n_channels, -1)
 
 
-def check_features(output: Any, n_cases: int) -> np.ndarray:
-    """Return a transformer's output as a table, with NaN for what is not finite."""
-    if isinstance(output, list) and len({np.shape(case) for case in output}) > 1:
-        raise ValueError(
-            "transformer must give every case the same number of features. Use series "
-            "of one length with it."
-        )
-    table = np.reshape(np.asarray(output), (n_cases, -1))
-    return np.where(np.isfinite(table), table, np.float32(np.nan))
-
-
-def check_parts(estimator: Any, transformer: Any, selector: Any) -> None:
-    def has(part: Any, method: str) -> bool:
+def check_parts(estimator: object, transformer: object, selector: object) -> None:
+    def has(part: object, method: str) -> bool:
         return hasattr(part, method) and not isinstance(part, type)
 
     if estimator is not None:
@@ -80,7 +72,7 @@ def check_parts(estimator: Any, transformer: Any, selector: Any) -> None:
         _check_local_model(estimator, transformer)
 
 
-def _check_local_model(estimator: Any, transformer: Any) -> None:
+def _check_local_model(estimator: object, transformer: object) -> None:
     """Refuse a model that would misread the features or the labels it is given."""
     if transformer is None and isinstance(estimator, BaseCollectionEstimator):
         raise TypeError(
@@ -97,7 +89,7 @@ def _check_local_model(estimator: Any, transformer: Any) -> None:
         )
 
 
-def copy_part(part: Any, seed: int | None, tree: LabelTree) -> Any:
+def copy_part(part: BaseEstimator, seed: int | None, tree: LabelTree) -> BaseEstimator:
     """Copy a transformer or selector, and give it the tree if it has room for one."""
     copy = clone_seeded(part, seed)
     empty = [

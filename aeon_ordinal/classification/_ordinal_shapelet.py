@@ -1,25 +1,12 @@
 """The ordinal shapelet classifier."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import has_fit_parameter
 
-from aeon_ordinal._features.views import (
-    FAMILIES,
-    View,
-    fit_view,
-    map_cases,
-    tabulate,
-    tabulate_all,
-)
-from aeon_ordinal._learners.blend import Pair, blend, fit_pair, fit_shares, score_pair
-from aeon_ordinal._learners.calibration import fit_calibration, probabilities
-from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import (
     check_choice,
     check_classifier,
@@ -29,26 +16,33 @@ from aeon_ordinal._params import (
     workers_of,
 )
 from aeon_ordinal._saving import CarriesFormat
-from aeon_ordinal._series import clean, pack
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._series import clean
+from aeon_ordinal._typing import ClassWeight, Collection, Cost, Order, Seed, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
-from aeon_ordinal.classification._attribution import (
-    Part,
-    attribute,
-    label_parts,
-    rank_shapelets,
-)
+from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
+from aeon_ordinal.classification._views import (
+    FAMILIES,
+    View,
+    as_block,
+    fit_view,
+    map_batches,
+    transform,
+)
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._targets import case_weights, dense_ranks
+from aeon_ordinal.learners import Block, Scaling
+from aeon_ordinal.learners._blocks import scale_block
+from aeon_ordinal.learners._folds import make_folds
+from aeon_ordinal.tabular import OrdinalStackingClassifier
 
 
 class OrdinalShapeletClassifier(BaseOrdinalClassifier):
     """Grade series by the shapelets that they contain and the spans of time in them.
 
-    Each view of the data feeds an ordinal ridge and a forest of ordinal trees. Their
-    held-out scores decide how they are blended, and calibrate the probabilities.
+    Transformers, called views, turn the series into features. An
+    :class:`~aeon_ordinal.tabular.OrdinalStackingClassifier` learns from those.
 
     Parameters
     ----------
@@ -80,6 +74,10 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         The labels, sorted. The columns of ``predict_proba`` follow it.
     order_ : ndarray
         The grades, lowest first.
+    views_ : list of transformers
+        The fitted views: those of ``features``, then those of ``views``.
+    head_ : OrdinalStackingClassifier
+        The default head, fitted on the ranks and on the views' tables side by side.
     shares_ : ndarray of shape (n_views, 2)
         Under the default head, the weights of each view's ridge and forest.
     estimator_ : classifier
@@ -100,15 +98,15 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
 
     def __init__(
         self,
-        order: Any = None,
-        cost: str | ArrayLike = "absolute",
-        estimator: Any = None,
-        class_weight: dict | str | None = None,
+        order: Order = None,
+        cost: Cost = "absolute",
+        estimator: BaseEstimator | None = None,
+        class_weight: ClassWeight = None,
         n_jobs: int = 1,
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: bool = False,
-        features: Sequence[str] = FAMILIES,
-        views: Sequence[Any] | None = None,
+        features: Sequence[str] = tuple(FAMILIES),
+        views: Sequence[View] | None = None,
     ) -> None:
         self.order = order
         self.cost = cost
@@ -121,19 +119,31 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         self.views = views
         super().__init__()
 
-    def explain(self, X: Any) -> list[GradeExplanation]:
+    @property
+    def shares_(self) -> np.ndarray:
+        return self.head_.weights_.reshape(-1, 2)
+
+    def explain(self, X: SeriesLike) -> list[GradeExplanation]:
         """Say which shapelets and spans moved each case's grade, and how far."""
-        parts = self._parts()
-        cases = clean(self, X)
-        proba, series = self._predict_proba(cases), pack(cases)
-        base, tables = attribute(parts, series, workers_of(self))
-        grades = self._decide(proba).tolist()
-        return [
-            GradeExplanation(np.array(case), grade, chances, base, table)
-            for case, grade, chances, table in zip(
-                cases, grades, self._by_class(proba), tables, strict=True
-            )
-        ]
+        all_parts, cases = self._parts(), clean(self, X)
+
+        def explain(batch: slice) -> list[GradeExplanation]:
+            table = self._table(cases[batch])
+            proba, (base, credits) = self._proba(table), self.head_.attribute(table)
+            lengths = np.array([case.shape[1] for case in cases[batch]])
+            found = [parts.explain(table, credits, lengths) for parts in all_parts]
+            fields = {name: np.hstack([f[name] for f in found]) for name in found[0]}
+            grades, chances = self._decide(proba).tolist(), self._by_class(proba)
+            return [
+                GradeExplanation(
+                    np.array(case), grades[i], chances[i], base,
+                    {name: rows[i] for name, rows in fields.items()},
+                )
+                for i, case in enumerate(cases[batch])
+            ]  # fmt: skip
+
+        batches = map_batches(explain, self.views_, cases, workers_of(self))
+        return [why for batch in batches for why in batch]
 
     def rank_shapelets(self) -> pd.DataFrame:
         """List the shapelets by how far they move the scores of training cases.
@@ -141,89 +151,77 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         A row says where a shapelet came from. Its ``shapelet`` is the number that
         explanations use, and ``importance`` sums to 1.
         """
-        return rank_shapelets(self._parts())
+        return rank_shapelets(self._parts(), self.head_.feature_importances_)
 
     def _fit(self, X: Collection, y: np.ndarray) -> None:
         scale = OrdinalScale(self.order_)
         ranks = dense_ranks(scale, y)
         weights = case_weights(self.class_weight, scale, y)
         seed = draw_seed(self.random_state)
-        head = self._make_head(ranks, weights, seed)
-        self._views: list[View] = []
+        self.views_ = self._make_views(seed)
+        blocks = self._fit_views(X, ranks)
+        if self.estimator is None:
+            self.head_ = OrdinalStackingClassifier(
+                range(self.n_classes_), n_jobs=self.n_jobs, random_state=seed,
+                verbose=self.verbose,
+            ).fit_blocks(blocks, ranks, make_folds(ranks), weights)  # fmt: skip
+            return
+        head, rng = self._make_head(ranks, weights, seed), np.random.default_rng(seed)
         with one_blas_thread():
-            tables = self._fit_views(pack(X), ranks, seed)
-            if head is None:
-                self._fit_blend(tables, ranks, weights, seed)
-                return
-            table = np.hstack(list(tables), dtype=float)
+            scaled = [scale_block(block, len(y), rng) for block in blocks]
+        scalings, tables = zip(*scaled, strict=True)
+        self._scaling = Scaling.join(scalings)
         weighted = self.class_weight and has_fit_parameter(head, "sample_weight")
         extra = {"sample_weight": weights} if weighted else {}
-        self.estimator_ = head.fit(table, ranks, **extra)
+        self.estimator_ = head.fit(np.hstack(tables, dtype=float), ranks, **extra)
 
-    def _fit_views(
-        self, X: Packed, ranks: np.ndarray, seed: int
-    ) -> Iterator[np.ndarray]:
-        """Yield each view's table in turn, so that only one need be in memory."""
-        for number, source in enumerate(self._sources(seed)):
-            rng = np.random.default_rng([seed, number])
-            view, table = fit_view(source, X, ranks, rng, workers_of(self))
-            self._views.append(view)
-            yield table
-            del table
-
-    def _fit_blend(
-        self,
-        tables: Iterator[np.ndarray],
-        ranks: np.ndarray,
-        weights: np.ndarray,
-        seed: int,
-    ) -> None:
-        rng = np.random.default_rng(seed)
-        learn = partial(fit_pair, ranks=ranks, weights=weights, rng=rng)
-        fitted = map(partial(learn, workers=workers_of(self)), tables)
-        pairs, scores = zip(*fitted, strict=True)
-        held_out = np.concatenate(scores)
-        shares = fit_shares(held_out, ranks, weights)
-        self._pairs, self.shares_ = list(pairs), shares.reshape(-1, 2)
-        self._calibration = fit_calibration(blend(held_out, shares), ranks, weights)
+    def _fit_views(self, X: Collection, ranks: np.ndarray) -> Iterator[Block]:
+        self._widths: list[int] = []
+        workers = workers_of(self)
+        for view in self.views_:
+            first = sum(self._widths)
+            self._widths.append(fit_view(view, X, ranks, workers.n_jobs))
+            yield as_block(view, np.arange(first, sum(self._widths)), X, workers)
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
-        series = pack(X)
-        if not hasattr(self, "estimator_"):
-            scores = map(
-                partial(self._scores, X=series), self._views, self._pairs, strict=True
-            )
-            blended = blend(np.concatenate(list(scores)), self.shares_.ravel())
-            rising = probabilities(blended, self._calibration)
+        def predict(batch: slice) -> np.ndarray:
+            return self._proba(self._table(X[batch]))
+
+        parts = (
+            [*self.views_, self.estimator_]
+            if hasattr(self, "estimator_")
+            else self.views_
+        )
+        return np.vstack(map_batches(predict, parts, X, workers_of(self)))
+
+    def _table(self, X: Collection) -> np.ndarray:
+        both = zip(self.views_, self._widths, strict=True)
+        return np.hstack([transform(view, X, width) for view, width in both])
+
+    def _proba(self, table: np.ndarray) -> np.ndarray:
+        if hasattr(self, "head_"):
+            rising = self.head_.predict_proba(table)
         else:
-            tables = [tabulate_all(v, series, workers_of(self)) for v in self._views]
-            table = np.hstack(tables, dtype=float)
+            table = self._scaling.transform(table).astype(float)
             if hasattr(self.estimator_, "predict_proba"):
                 rising = self.estimator_.predict_proba(table)
             else:
                 rising = np.eye(self.n_classes_)[self.estimator_.predict(table)]
         return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
 
-    def _scores(self, view: View, pair: Pair, X: Packed) -> np.ndarray:
-        def score(cases: np.ndarray) -> np.ndarray:
-            return score_pair(pair, tabulate(view, X.take(cases)))
-
-        return np.concatenate(map_cases(score, view, X, workers_of(self)), axis=1)
-
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> list[Parts]:
         self._check_is_fitted()
-        if hasattr(self, "estimator_"):
+        if not hasattr(self, "head_"):
             raise ValueError(
                 "Only the default head splits its score among shapelets and spans. "
                 "Fit with estimator=None to get explanations."
             )
-        n_channels = self.metadata_["n_channels"]
-        return label_parts(self._views, self._pairs, self.shares_, n_channels)
+        return find_parts(self.views_, self._widths, self.head_.scaling_.columns)
 
-    def _sources(self, seed: int) -> list:
-        families = [] if self.features is None else np.ravel(self.features).tolist()
-        for family in families:
-            check_choice(family, "Each of features", FAMILIES)
+    def _make_views(self, seed: int) -> list[View]:
+        names = [] if self.features is None else np.ravel(self.features).tolist()
+        for name in names:
+            check_choice(name, "Each of features", FAMILIES)
         views = [] if self.views is None else self.views
         if not isinstance(views, list | tuple) or not all(
             hasattr(view, "transform") for view in views
@@ -231,15 +229,19 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             raise TypeError(
                 f"views must be a list of aeon transformers; got {views!r}."
             )
-        if not len(families) + len(views):
+        if not len(names) + len(views):
             raise ValueError("features and views are both empty. Give at least one.")
-        return [*families, *(_for_ranks(view, seed) for view in views)]
+        rng = np.random.RandomState(seed)
+        chosen = [*map(FAMILIES.get, names), *views]
+        return [_for_ranks(view, draw_seed(rng)) for view in chosen]
 
-    def _make_head(self, ranks: np.ndarray, weights: np.ndarray, seed: int) -> Any:
-        if self.estimator is None:
-            return None
+    def _make_head(
+        self, ranks: np.ndarray, weights: np.ndarray, seed: int
+    ) -> BaseEstimator:
         check_classifier(self.estimator)
-        head = _for_ranks(self.estimator, None if self.random_state is None else seed)
+        head: BaseEstimator = _for_ranks(
+            self.estimator, None if self.random_state is None else seed
+        )
         if self.class_weight is None or has_fit_parameter(head, "sample_weight"):
             return head
         if "class_weight" not in head.get_params():
@@ -257,7 +259,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         return [{}, {"estimator": SVC(), "features": ("cd_cover",)}]
 
 
-def _for_ranks(estimator: Any, seed: int | None) -> Any:
+def _for_ranks[E: BaseEstimator](estimator: E, seed: int | None) -> E:
     """Copy an estimator that will see ranks, to which no order of labels applies."""
     copy = clone_seeded(estimator, seed)
     owners = {"": copy} | copy.get_params()

@@ -1,1 +1,12 @@
-"""Learners on plain arrays."""
+"""The fitted parts of the classifiers, which work on plain arrays.
+
+A learner maps a scaled table to scores. Fitting one also gives out-of-fold scores, on
+which the learners are then weighted and calibrated.
+"""
+
+from aeon_ordinal.learners._blocks import Block
+from aeon_ordinal.learners._forest import Forest
+from aeon_ordinal.learners._ridge import Ridge
+from aeon_ordinal.learners._scaling import Scaling
+
+__all__ = ["Block", "Forest", "Ridge", "Scaling"]

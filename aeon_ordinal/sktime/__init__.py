@@ -17,7 +17,9 @@ FuzzyRoughSelector = adapt(transformations.FuzzyRoughSelector)
 HierarchicalClassifier = adapt(classification.HierarchicalClassifier)
 OrdinalShapeletClassifier = adapt(classification.OrdinalShapeletClassifier)
 SAX = adapt(transformations.SAX)
+ShapeletFeatures = adapt(transformations.ShapeletFeatures)
 ShapeletTreeClassifier = adapt(classification.ShapeletTreeClassifier)
+SpanFeatures = adapt(transformations.SpanFeatures)
 TRepTransformer = adapt(transformations.TRepTransformer)
 
 __all__ = [
@@ -27,6 +29,8 @@ __all__ = [
     "FuzzyRoughSelector",
     "HierarchicalClassifier",
     "OrdinalShapeletClassifier",
+    "ShapeletFeatures",
     "ShapeletTreeClassifier",
+    "SpanFeatures",
     "TRepTransformer",
 ]

@@ -25,7 +25,13 @@ _SHARED_TAGS = (
     "requires_y",
 )
 _TAKE_SERIES = ("distances", "explain", "predict_node_proba", "words")
-_TAKE_NO_SERIES = ("get_support", "mindist", "rank_shapelets", "reconstruct")
+_TAKE_NO_SERIES = (
+    "describe_features",
+    "get_support",
+    "mindist",
+    "rank_shapelets",
+    "reconstruct",
+)
 _DOCSTRING = """{summary}
 
 For the parameters and attributes, see the aeon estimator of the same name.

@@ -1,26 +1,25 @@
 """The ordinal ridge classifier."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from aeon_ordinal._learners.calibration import fit_calibration, probabilities
-from aeon_ordinal._learners.ridge import above, fit_ridge
-from aeon_ordinal._saving import CarriesFormat
-from aeon_ordinal.labels import OrdinalScale
-from aeon_ordinal.labels._targets import case_weights, check_grades, dense_ranks
-from aeon_ordinal.metrics._accuracy import score_accuracy
+from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, TableLike
+from aeon_ordinal._workers import Workers
+from aeon_ordinal.learners._blend import above
+from aeon_ordinal.learners._calibration import fit_calibration, ordinal_terms
+from aeon_ordinal.learners._folds import make_folds
+from aeon_ordinal.learners._ridge import fit_ridge
+from aeon_ordinal.tabular._base import BaseOrdinalHead
 
 
-class OrdinalRidgeClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
+class OrdinalRidgeClassifier(BaseOrdinalHead):
     """Ridge regression on the targets "above grade k", with calibrated probabilities.
 
-    Features are standardised. The penalty is chosen by leave-one-out error, and the
-    leave-one-out scores then calibrate the probabilities.
+    Features are standardised. The penalty is chosen by cross-validation, and the
+    out-of-fold scores then calibrate the probabilities.
 
     Parameters
     ----------
@@ -54,47 +53,28 @@ class OrdinalRidgeClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        order: Any = None,
-        cost: str | ArrayLike = "absolute",
-        class_weight: dict | str | None = None,
+        order: Order = None,
+        cost: Cost = "absolute",
+        class_weight: ClassWeight = None,
     ) -> None:
         self.order = order
         self.cost = cost
         self.class_weight = class_weight
 
-    def fit(self, X: ArrayLike, y: Any) -> Self:
+    def fit(self, X: TableLike, y: Labels) -> Self:
         """Learn from a (case, feature) table and its labels."""
         table = validate_data(self, X, dtype=np.float64)
-        if y is None or np.ndim(np.asarray(y)) != 1:
-            column = column_or_1d(y, warn=True)
-            y = y if hasattr(y, "columns") else column
-        scale, labels = check_grades(y, self.order, len(table))
-        scale.cost_matrix(self.cost)
-        self.order_, self.classes_ = scale.grades, np.unique(labels)
-        ranks = dense_ranks(scale, labels)
-        weights = case_weights(self.class_weight, scale, labels)
-
-        scaler = StandardScaler().fit(table)
-        ridge, held_out = fit_ridge(scaler.transform(table), above(ranks), weights)
+        _, ranks, weights = self._fit_labels(y, len(table))
+        scaler, folds = StandardScaler().fit(table), make_folds(ranks)
+        ridge, held_out = fit_ridge(
+            scaler.transform(table), above(ranks), weights, folds, Workers()
+        )
         self.coef_, self.alpha_ = ridge.coef / scaler.scale_, ridge.alpha
         self.intercept_ = ridge.intercept - self.coef_ @ scaler.mean_
-        self._calibration = fit_calibration(held_out, ranks, weights)
+        self._calibration = fit_calibration(ordinal_terms(held_out), ranks, weights)
         return self
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Return the probability of each of ``classes_``."""
+    def _scores(self, X: TableLike) -> np.ndarray:
         check_is_fitted(self)
         table = validate_data(self, X, dtype=np.float64, reset=False)
-        rising = probabilities(
-            table @ self.coef_.T + self.intercept_, self._calibration
-        )
-        return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
-
-    def score(self, X: ArrayLike, y: Any, sample_weight: Any = None) -> float:
-        """Return the accuracy. Unlike scikit-learn's, it takes any kind of grade."""
-        return score_accuracy(self, X, y, sample_weight)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """Return the label with the least expected cost."""
-        proba = self.predict_proba(X)
-        return OrdinalScale(self.order_).decide(proba, self.classes_, self.cost)
+        return table @ self.coef_.T + self.intercept_

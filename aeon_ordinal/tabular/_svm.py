@@ -15,11 +15,10 @@ from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_choice
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels._targets import check_grades
-from aeon_ordinal.learners._folds import deal_folds
+from aeon_ordinal.learners._folds import make_folds
 
 _CONSTRAINTS = {"svorex": "explicit", "svorim": "implicit"}
 _GRID = (1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3)
-_FOLDS = 5
 
 
 def make_svm(
@@ -73,7 +72,7 @@ class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
         self._scaler = StandardScaler().fit(X)
         table = self._scaler.transform(X)
 
-        folds = deal_folds(ranks, _FOLDS)
+        folds = make_folds(ranks)
         folds[np.bincount(ranks)[ranks] == 1] = -1  # a grade's only case always trains
         svm = _solver(self.kind)
         if folds.max() >= 0:

@@ -17,7 +17,12 @@ from aeon_ordinal.transformations import TRepTransformer
 FOLDER = Path(__file__).with_name(f"format_{FORMAT_VERSION}")
 GRADES = ["none", "mild", "severe"]
 TREE = {"none": None, "ill": None, "mild": "ill", "severe": "ill"}
-TABULAR = ("FuzzyRoughSelector", "OrdinalRidgeClassifier", "TunedSVM")
+TABULAR = (
+    "FuzzyRoughSelector",
+    "OrdinalRidgeClassifier",
+    "OrdinalStackingClassifier",
+    "TunedSVM",
+)
 CLASSES = dict(all_estimators()) | {"TunedSVM": lambda: make_svm(grid=[1])}
 NARROW = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 2}
 

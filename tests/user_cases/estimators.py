@@ -6,10 +6,10 @@ from sklearn.base import clone, is_classifier
 
 from aeon_ordinal import all_estimators
 from aeon_ordinal.classification import ShapeletTreeClassifier
-from aeon_ordinal.tabular import OrdinalRidgeClassifier
+from aeon_ordinal.tabular import OrdinalRidgeClassifier, OrdinalStackingClassifier
 from aeon_ordinal.transformations import FuzzyRoughSelector, TRepTransformer
 
-TABULAR = [FuzzyRoughSelector, OrdinalRidgeClassifier]
+TABULAR = [FuzzyRoughSelector, OrdinalRidgeClassifier, OrdinalStackingClassifier]
 SERIES = [
     cls
     for _, cls in all_estimators(["classifier", "transformer"])

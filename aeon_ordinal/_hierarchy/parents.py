@@ -1,48 +1,53 @@
-"""The forks of a class tree, and decisions from the probabilities of its nodes."""
+"""The parents in a class tree, and decisions from the probabilities of its nodes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator
 
-from aeon_ordinal._hierarchy.ridge import local_ridge_proba
 from aeon_ordinal.labels import LabelTree
-
-Fork = dict[str, Any]
+from aeon_ordinal.learners import Ridge
 
 _DIGITS = 12  # rounding keeps an exact tie from being settled by the order of a sum
 
 
-def find_forks(tree: LabelTree, places: np.ndarray) -> list[Fork]:
-    """List, from the top down, the nodes at which the classes at ``places`` part.
+class Parent(TypedDict):
+    """A node at which classes part. A class on the node is a branch of its own."""
 
-    A fork has its ``node`` (-1 for the root), the ``classes`` at or below it, and the
-    branch that each takes. A class on the node itself is a branch of its own.
-    """
+    node: int  # -1 for the root
+    classes: np.ndarray  # those at or below it
+    branches: np.ndarray  # the branch that each of them takes
+    model: NotRequired[Ridge | BaseEstimator]
+
+
+def find_parents(tree: LabelTree, places: np.ndarray) -> list[Parent]:
+    """List, from the top down, the nodes at which the classes at ``places`` part."""
     ways: dict[int, dict[int, int]] = defaultdict(dict)
     for column, node in enumerate(places.tolist()):
         ways[node][column] = node
         while node >= 0:
             parent = int(tree.parents[node])
             ways[parent][column], node = node, parent
-    forks = []
+    parents = []
     for node, way in sorted(ways.items()):
         codes = {child: code for code, child in enumerate(dict.fromkeys(way.values()))}
         if len(codes) > 1:
             branches = np.array([codes[child] for child in way.values()])
-            forks.append(
-                {"node": node, "classes": np.array([*way]), "branches": branches}
+            parents.append(
+                Parent(node=node, classes=np.array([*way]), branches=branches)
             )
-    return forks
+    return parents
 
 
-def branch_proba(fork: Fork, table: np.ndarray) -> np.ndarray:
-    """Return, for each class of a fork, the probability of its branch."""
-    model, branches = fork["model"], fork["branches"]
-    if isinstance(model, dict):
-        proba = local_ridge_proba(model, table)
+def branch_proba(parent: Parent, table: np.ndarray) -> np.ndarray:
+    """Return, for each class below a parent, the probability of its branch."""
+    model, branches = parent["model"], parent["branches"]
+    if isinstance(model, Ridge):
+        proba = softmax(model.predict(table), axis=1)
     elif hasattr(model, "predict_proba"):
         proba = np.asarray(model.predict_proba(table), float)
     else:
@@ -60,12 +65,12 @@ def branch_proba(fork: Fork, table: np.ndarray) -> np.ndarray:
 
 
 @contextmanager
-def naming(tree: LabelTree, fork: Fork) -> Iterator[None]:
+def naming(tree: LabelTree, parent: Parent) -> Iterator[None]:
     """Say where a local model failed, as its own error knows only numbered branches."""
     try:
         yield
     except ValueError as error:
-        node = [*map(repr, tree.nodes.tolist()), "the root"][fork["node"]]
+        node = [*map(repr, tree.nodes.tolist()), "the root"][parent["node"]]
         error.add_note(f"This is the local model at {node}, on the classes below it.")
         raise
 

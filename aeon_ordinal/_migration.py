@@ -1,0 +1,151 @@
+"""State saved in format 1, converted into today's objects.
+
+The numbers and names here are those that format 1 took for granted. They describe old
+files, so they never change.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from aeon_ordinal.learners import Forest, Ridge, Scaling
+from aeon_ordinal.tabular import OrdinalStackingClassifier
+from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFeatures
+
+type State = dict[str, Any]  # whatever the file holds
+
+_MEASURES = [
+    "distance",
+    "position",
+    "level of the match",
+    "spread of the match",
+    "share of matching windows",
+]
+
+
+def upgrade(cls: type, state: State) -> State:
+    """Convert the state of an estimator of this class, or of a user's subclass."""
+    for parent in cls.mro():
+        if (
+            parent.__module__.startswith("aeon_ordinal.")
+            and parent.__name__ in UPGRADES
+        ):
+            return UPGRADES[parent.__name__](state)
+    return state
+
+
+def _ordinal_classifier(state: State) -> State:
+    if "_views" not in state:  # unfitted, or one of our sktime objects
+        return state
+    old = state.pop("_views")
+    views, scalings = zip(*(_view(view, state) for view in old), strict=True)
+    widths = [int(view["width"]) for view in old]
+    firsts = np.cumsum(widths) - widths
+    scaling = Scaling.join(
+        [
+            replace(s, columns=s.columns + at)
+            for s, at in zip(scalings, firsts, strict=True)
+        ]
+    )
+    state |= {"views_": list(views), "_widths": widths}
+    if "estimator_" in state:
+        return state | {"_scaling": scaling}
+    return state | {"head_": _head(state, scaling)}
+
+
+def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
+    head = OrdinalStackingClassifier(list(range(state["n_classes_"])))
+    head.order_ = head.classes_ = np.arange(state["n_classes_"])
+    head.scaling_, head.n_features_in_ = scaling, sum(state["_widths"])
+    head.learners_, moves, first = [], [], 0
+    weights = state.pop("shares_")
+    for pair, own in zip(state.pop("_pairs"), weights, strict=True):
+        columns = first + np.arange(len(pair["means"]))
+        ridge = Ridge(columns, pair["coef"], pair["intercept"], pair["means"])
+        head.learners_ += [ridge, Forest(**pair["trees"]).moved(columns)]
+        moves.append(own @ pair["sway"])
+        first += len(columns)
+    summed = np.bincount(scaling.columns, np.concatenate(moves), head.n_features_in_)
+    head.feature_importances_ = summed / (summed.sum() or 1)
+    head.weights_, head._calibration = weights.ravel(), state.pop("_calibration")
+    return head
+
+
+def _hierarchical_classifier(state: State) -> State:
+    if "_forks" not in state:
+        return state
+    steps = []
+    if "_view" in state:
+        view = state.pop("_view")
+        state["transformer_"], scaling = _view(view, state)
+        state["_width"] = view["width"]
+        steps.append(scaling)
+    if "selector_" in state:
+        steps.append(state["selector_"])
+    if (old := state.pop("_scaling", None)) and len(old["gain"]):
+        columns = np.arange(len(old["gain"]))
+        steps.append(Scaling(columns, old["centre"], old["gain"], 0.0, 1e3))
+    parents = state.pop("_forks")
+    for parent in parents:
+        if isinstance(model := parent["model"], dict):
+            columns = np.arange(model["coef"].shape[1])
+            parent["model"] = Ridge(columns, **model, means=np.zeros(len(columns)))
+    return state | {"_steps": steps, "_parents": parents}
+
+
+def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:
+    """Return a view's transformer, and the scaling of the columns that were read."""
+    columns, plan = view["columns"], view["plan"]
+    if view["family"] == "transformer":
+        features = plan
+    else:
+        if view["family"] == "spans":
+            features, places = _spans(plan, view["units"].shape[1])
+            columns = places[columns]
+        else:
+            features = ShapeletFeatures(view["family"])
+            features._banks = list(map(_bank, plan))
+            if "order_" in owner:
+                features.order_ = np.arange(owner["n_classes_"])
+        features.units_, features.is_fitted = view["units"], True
+        features.metadata_, features.fit_time_millis_ = dict(owner["metadata_"]), 0
+    centre, gain = view["centre"].astype(float), view["gain"].astype(float) / 2
+    return features, Scaling(columns, centre, gain, 1.0, 1.0)
+
+
+def _bank(bank: State) -> Any:
+    if bank["normalise"]:
+        return bank | {"kind": "normalised", "measures": list(_MEASURES)}
+    kind = "slope" if bank["signal"][0] else "raw"
+    return bank | {"kind": kind, "measures": _MEASURES[:2] + _MEASURES[4:]}
+
+
+def _spans(plan: State, n_channels: int) -> tuple[SpanFeatures, np.ndarray]:
+    """Return the transformer, and the place in its output of each old column."""
+    features, grid = SpanFeatures(), int(plan["grid"])
+    features.grid_, features.signals_ = grid, plan["signals"][:, :2]
+    features.spans_, places = [], [0]
+    for depth in plan["signals"][:, 2]:
+        spans = []
+        for parts in 2 ** np.arange(min(depth, max(1, grid.bit_length() - 1))):
+            size = -(-grid // parts)
+            starts = np.linspace(0, grid - size, 2 * parts - 1).round().astype(int)
+            n_quantiles = min(9, 1 + size // 4 * 2) if size >= 4 else 0
+            level = [
+                (c, s, size, n_quantiles) for c in range(n_channels) for s in starts
+            ]
+            # All the means came first, then the spreads, the trends and the quantiles.
+            width = 3 + n_quantiles if n_quantiles else 1
+            new = len(places) + np.arange(len(level) * width).reshape(-1, width)
+            places += [*new[:, :3].T.ravel(), *new[:, 3:].ravel()]
+            spans += level
+        features.spans_.append(np.array(spans))
+    return features, np.array(places)
+
+
+UPGRADES: dict[str, Callable[[State], State]] = {
+    "HierarchicalClassifier": _hierarchical_classifier,
+    "OrdinalShapeletClassifier": _ordinal_classifier,
+}

@@ -1,0 +1,76 @@
+"""From out-of-fold scores to probabilities that can be trusted.
+
+A class's log odds are an offset of its own, plus slopes that all classes share on a
+few terms made from the scores. Every probability is therefore positive, however the
+scores cross or overshoot. A calibration is an array: the offsets, then the slopes.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+_PENALTY = 0.1
+
+
+def ordinal_terms(scores: np.ndarray) -> np.ndarray:
+    """Make (case, grade, term) terms from the scores for "above grade k".
+
+    The log odds of grade k + 1 against grade k then follow score k, the mean of all the
+    scores, and the change in the mass that the scores give those two grades.
+    """
+    padded = np.pad(scores, ((0, 0), (1, 1)), constant_values=((0, 0), (1, 0)))
+    running = np.cumsum(padded[:, :-1], axis=1)
+    overall = scores.mean(axis=1, keepdims=True) * np.arange(running.shape[1])
+    return np.stack([running, overall, -np.diff(padded)], axis=2)
+
+
+def fit_calibration(
+    terms: np.ndarray,
+    codes: np.ndarray,
+    weights: np.ndarray,
+    usual_slopes: np.ndarray | float = 0.0,
+    counted: np.ndarray | float = 1.0,
+) -> np.ndarray:
+    """Fit a calibration to (case, class, term) terms by penalised likelihood.
+
+    The penalty draws it towards the class priors and ``usual_slopes``. A case whose
+    ``counted`` is 0 adds to the priors alone.
+    """
+    _, n_classes, n_terms = terms.shape
+    log_priors = np.log(np.bincount(codes, weights, n_classes))
+    middle = np.average(terms, axis=0, weights=weights)
+    weights = weights * counted
+    # With cases along the last axis, sums over the classes run on whole vectors.
+    terms = np.ascontiguousarray((terms - middle).T)
+    mass = np.bincount(codes, weights, n_classes)
+    observed = np.append(mass, terms[:, codes, np.arange(len(codes))] @ weights)
+    by_slope = terms.reshape(n_terms, -1)
+    usual = np.append(np.zeros(n_classes), np.zeros(n_terms) + usual_slopes)
+
+    def loss(model: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = (model[n_classes:] @ by_slope).reshape(n_classes, -1)
+        logits += (log_priors + model[:n_classes])[:, None]
+        highest = logits.max(axis=0)
+        odds = np.exp(logits - highest)
+        totals = odds.sum(axis=0)
+        odds *= weights / totals
+        fit = (
+            weights @ (highest + np.log(totals)) - observed @ model - mass @ log_priors
+        )
+        gradient = np.append(odds.sum(axis=1), by_slope @ odds.ravel()) - observed
+        pull = _PENALTY * (model - usual)
+        return fit + pull @ (model - usual) / 2, gradient + pull
+
+    # Holding a case out tilts its scores away from its own class. Where the features
+    # say nothing, a negative slope would learn that tilt; at 0 the priors remain.
+    bounds = [(None, None)] * n_classes + [(0, None)] * n_terms
+    options = {"ftol": 1e-13, "gtol": 1e-7}
+    model = minimize(loss, usual, jac=True, bounds=bounds, options=options).x
+    model[:n_classes] += log_priors - middle @ model[n_classes:]
+    return model
+
+
+def probabilities(terms: np.ndarray, calibration: np.ndarray) -> np.ndarray:
+    """Return the (case, class) probabilities."""
+    offsets, slopes = np.split(calibration, [terms.shape[1]])
+    return softmax(offsets + (terms * slopes).sum(axis=2), axis=1)

@@ -1,0 +1,222 @@
+"""Features of shapelets: how near, where and how often each one matches."""
+
+from typing import TypedDict
+
+import numpy as np
+import pandas as pd
+
+from aeon_ordinal._features.places import (
+    affordable,
+    best_words,
+    channel_odds,
+    draw_radii,
+    random_places,
+)
+from aeon_ordinal._features.signals import RESOLUTION, derive, find_units, to_units
+from aeon_ordinal._packed import Packed
+from aeon_ordinal._params import check_choice, draw_seed, workers_of
+from aeon_ordinal._series import pack
+from aeon_ordinal._shapelets.distance import FIELDS, Shapelets, match
+from aeon_ordinal._typing import Collection, Labels, Order, Seed
+from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._targets import check_grades, dense_ranks
+from aeon_ordinal.transformations._features import BaseFeatures
+
+# The order of the derivative that is matched, and whether distances are z-normalised.
+_KINDS = {"normalised": (0, True), "raw": (0, False), "slope": (1, False)}
+# The level and spread of a raw match would only echo its distance.
+_RAW_MEASURES = ["distance", "position", "share of matching windows"]
+_SEARCHED_CASES = 1000
+_DILATED = 240  # shapelets of each kind
+
+
+class Bank(TypedDict):
+    """The shapelets of one kind, with an entry for each in every array but values."""
+
+    kind: str
+    signal: list[int]  # the order of the derivative, and its smoothing width
+    normalise: bool
+    measures: list[str]
+    values: np.ndarray
+    lengths: np.ndarray
+    channels: np.ndarray
+    dilations: np.ndarray
+    radii: np.ndarray  # the distance within which a window counts as a match
+    cases: np.ndarray
+    starts: np.ndarray
+
+
+class ShapeletFeatures(BaseFeatures):
+    """Describe a series by how near, where and how often short patterns match it.
+
+    A shapelet is a stretch of a training series. A third of them are matched
+    z-normalised, a third raw, and a third on the slope. Channels whose trial shapelets
+    correlate with the grade get the most.
+
+    Parameters
+    ----------
+    search : {"cd_cover", "dilated"}, default="cd_cover"
+        Find each grade's best shapelets by exact CD-Cover search, or draw short ones
+        at random and stretch them by dilation. Dilated ones need no labels.
+    order : sequence, optional
+        The grades, lowest first. See :class:`~aeon_ordinal.OrdinalScale`.
+    n_jobs : int, default=1
+        Threads; -1 for all. They do not change the result.
+    random_state : int, RandomState or None
+        The seed.
+    verbose : bool, default=False
+        Whether to show progress.
+
+    Attributes
+    ----------
+    shapelets_ : DataFrame
+        A row for each shapelet: its ``kind``, and the training ``case``, ``channel``,
+        ``start``, ``length`` and ``dilation`` that it was cut from.
+    units_ : ndarray of shape (2, n_channels)
+        The level and the range by which each channel is standardised.
+    order_ : ndarray
+        The grades, lowest first, if labels were given.
+
+    Examples
+    --------
+    >>> from aeon_ordinal.datasets import make_graded_series
+    >>> X, y = make_graded_series(20, random_state=0)
+    >>> ShapeletFeatures("dilated").fit_transform(X, y).shape
+    (20, 2640)
+    """
+
+    _tags = {
+        "algorithm_type": "shapelet",
+        "capability:multithreading": True,
+        "requires_y": True,
+    }
+    resolution = RESOLUTION
+
+    def __init__(
+        self,
+        search: str = "cd_cover",
+        order: Order = None,
+        n_jobs: int = 1,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.search = search
+        self.order = order
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        super().__init__()
+        if search == "dilated":
+            self.set_tags(requires_y=False)
+
+    @property
+    def family(self) -> str:
+        return self.search
+
+    @property
+    def shapelets_(self) -> pd.DataFrame:
+        self._check_is_fitted()
+        tables = [
+            pd.DataFrame(
+                {
+                    "kind": bank["kind"],
+                    "case": bank["cases"],
+                    "channel": bank["channels"],
+                    "start": bank["starts"],
+                    "length": (bank["lengths"] - 1) * bank["dilations"] + 1,
+                    "dilation": bank["dilations"],
+                }
+            )
+            for bank in self._banks
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    def describe_features(self) -> pd.DataFrame:
+        """Describe each column, and give its row of ``shapelets_`` as ``shapelet``.
+
+        A shapelet is sought through the whole case.
+        """
+        table = self.shapelets_[["channel"]].assign(start=0.0, stop=1.0)
+        table["measure"] = [b["measures"] for b in self._banks for _ in b["cases"]]
+        return table.assign(shapelet=table.index).explode("measure", ignore_index=True)
+
+    def locate(
+        self, features: pd.DataFrame, table: np.ndarray, lengths: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return where each feature's shapelet matched best in each case."""
+        positions = np.flatnonzero(self.describe_features()["measure"] == "position")
+        numbers = features["shapelet"].to_numpy()
+        starts = table[:, positions[numbers]].astype(int)
+        stops = starts + self.shapelets_["length"].to_numpy()[numbers]
+        return starts, np.minimum(stops, lengths[:, None])
+
+    def _check_y(self, y: Labels, n_cases: int) -> None:
+        # Only here is a Categorical's order sure to be seen. transform ignores y.
+        if not self.is_fitted:
+            self.order_ = check_grades(y, self.order, n_cases)[0].grades
+
+    def _fit(self, X: Collection, y: np.ndarray | None = None) -> None:
+        check_choice(self.search, "search", ("cd_cover", "dilated"))
+        series, rng = pack(X), np.random.default_rng(draw_seed(self.random_state))
+        ranks = np.zeros(len(X), int)
+        if y is not None:
+            ranks = dense_ranks(OrdinalScale(self.order_), y)
+        n_grades = ranks.max() + 1
+        most = -(-_SEARCHED_CASES // n_grades) if len(X) > _SEARCHED_CASES else None
+        members = [np.flatnonzero(ranks == grade) for grade in range(n_grades)]
+        cases = np.sort(np.concatenate([rng.permutation(m)[:most] for m in members]))
+        self.units_ = find_units(series)
+        sample = to_units(series.take(cases), self.units_)
+        self._banks = [
+            self._fit_bank(kind, sample, cases, ranks[cases], rng) for kind in _KINDS
+        ]
+
+    def _fit_bank(
+        self,
+        kind: str,
+        sample: Packed,
+        cases: np.ndarray,
+        ranks: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Bank:
+        order, normalise = _KINDS[kind]
+        width = max(1, int(np.median(sample.lengths)) // 200) if order else 1
+        signal = derive(sample, order, width)
+        odds = channel_odds(signal, ranks, normalise, rng)
+        if self.search == "cd_cover":
+            places = best_words(signal, ranks, normalise, odds, rng, workers_of(self))
+        else:
+            channels = rng.choice(len(odds), affordable(_DILATED, signal), p=odds)
+            places = random_places(signal, channels, rng)
+        shapelets = Shapelets.cut(signal, *places)
+        return Bank(
+            kind=kind,
+            signal=[order, width],
+            normalise=normalise,
+            measures=list(FIELDS if normalise else _RAW_MEASURES),
+            values=shapelets.values,
+            lengths=shapelets.lengths,
+            channels=shapelets.channels,
+            dilations=shapelets.dilations,
+            radii=draw_radii(signal, shapelets, normalise, rng),
+            cases=cases[places[0]],
+            starts=places[2],
+        )
+
+    def _transform(self, X: Collection, y: object = None) -> np.ndarray:
+        series, tables = to_units(pack(X), self.units_), []
+        for bank in self._banks:
+            shapelets = Shapelets(
+                bank["values"], bank["lengths"], bank["channels"], bank["dilations"]
+            )
+            signal = derive(series, *bank["signal"])
+            found = match(
+                signal, shapelets, bank["normalise"], workers_of(self), bank["radii"]
+            )
+            fields = [FIELDS.index(measure) for measure in bank["measures"]]
+            tables.append(found.take(fields, axis=2).reshape(len(found), -1))
+        return np.hstack(tables, dtype=np.float32)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+        return [{}, {"search": "dilated"}]
