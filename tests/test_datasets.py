@@ -5,8 +5,15 @@ import pytest
 from aeon.datasets import load_classification, load_regression
 from scipy.signal import find_peaks
 from scipy.stats import spearmanr
+from sklearn.cross_decomposition import PLSRegression
 
-from aeon_ordinal.datasets import SERIES_KINDS, load_ordinal, make_graded_series
+from aeon_ordinal.datasets import (
+    SERIES_KINDS,
+    SPECTRA_SETS,
+    load_ordinal,
+    load_ordinal_splits,
+    make_graded_series,
+)
 
 ORDER = ["Benign", "Dominant", "Unused", "Malignant"]
 
@@ -34,6 +41,19 @@ def test_a_bundled_target_is_cut_at_the_training_quintiles(tmp_path):
     target = load_regression("CardanoSentiment", "test")[1]
     _, y = load_ordinal("CardanoSentiment", "test", extract_path=tmp_path)
     np.testing.assert_array_equal(y, (target[:, None] > cuts).sum(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    list(zip(SPECTRA_SETS, [(158, 35), (400, 212), (60, 20)], strict=True)),
+)
+def test_spectra_are_distinct_and_tell_their_grades(name, sizes):
+    (X, y), (X_test, y_test) = load_ordinal_splits(name)
+    assert (len(X), len(X_test)) == sizes
+    assert len(np.unique(load_ordinal(name)[0], axis=0)) == sum(sizes)
+    assert set(y) == set(y_test) == set(range(5))
+    predicted = PLSRegression(10).fit(X[:, 0], y).predict(X_test[:, 0])
+    assert spearmanr(predicted, y_test).statistic > 0.8
 
 
 def test_a_name_a_folder_and_a_file_agree_and_a_cut_goes_down(tmp_path):

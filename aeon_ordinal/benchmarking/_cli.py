@@ -52,7 +52,10 @@ def _parser() -> ArgumentParser:
         )
 
     option(
-        "-d --datasets", "SET", "names, folders, .ts files, suite or bundled", nargs="+"
+        "-d --datasets",
+        "SET",
+        "names, folders, .ts files, spectra, suite or bundled (default: spectra)",
+        nargs="+",
     )
     option(
         "-e --estimators",
@@ -97,6 +100,10 @@ def _print_results(cells: pd.DataFrame) -> None:
     for cell in cells[cells["status"] != "finished"].itertuples():
         place = f"{cell.estimator} on {cell.dataset}, resample {cell.resample}"
         print(f"{cell.status}: {place}: {cell.message.strip().splitlines()[-1]}")
+    report = cells.attrs["report"]
+    print(f"\nTables: {report}")
+    for plot in cells.attrs["plots"]:
+        print(f"Plot:   {report}/{plot}")
     uri = cells.attrs["tracking_uri"]
     viewer = f"mlflow ui --backend-store-uri {shlex.quote(uri)}"
     print(

@@ -1,6 +1,7 @@
 """The data sets of a comparison, and their resamples."""
 
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,14 @@ from aeon_ordinal.benchmarking._names import by_name
 from aeon_ordinal.datasets import (
     BUNDLED_SETS,
     ORDINAL_SUITE,
+    SPECTRA_SETS,
     join_cases,
     load_ordinal_splits,
 )
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 
-_GROUPS = {"suite": ORDINAL_SUITE, "bundled": BUNDLED_SETS}
+_GROUPS = {"suite": ORDINAL_SUITE, "bundled": BUNDLED_SETS, "spectra": SPECTRA_SETS}
 # Its split keeps bottle types apart, and a shuffle would leak them into training.
 _NEVER_RESAMPLED = {"EthanolLevel"}
 _TEST_SHARE = 0.3
@@ -48,6 +50,15 @@ def resolve_datasets(
     datasets: Any, resamples: int, data_dir: str | Path | None, order: Any
 ) -> dict[str, Dataset]:
     """Load names, groups of names, paths and arrays as named data sets."""
+    if datasets is None:
+        try:
+            return resolve_datasets("spectra", resamples, data_dir, order)
+        except ModuleNotFoundError as error:
+            print(
+                f"Using the bundled sets, whose signal is weak. {error}",
+                file=sys.stderr,
+            )
+            datasets = "bundled"
     resolved = {}
     for name, (source, _) in by_name(datasets, "data set", _GROUPS, _name).items():
         own_order = order.get(name) if isinstance(order, dict) else order

@@ -70,7 +70,7 @@ PEERS = (*_UNLIMITED, *_CONTRACTED)
 _GROUPS = {
     "ours": (OURS,),
     "peers": PEERS,
-    "default": (OURS, "RDST", "QUANT", "MiniRocket"),
+    "default": (OURS, "RDST", "QUANT", "MiniRocket", "Median"),
 }
 
 

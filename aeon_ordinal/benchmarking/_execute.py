@@ -25,7 +25,7 @@ _COMPILE_SECONDS = 600  # what a warm-up may take beyond the time limit
 # Each thread keeps one sandbox for a whole job, to reuse imports and compiled code.
 _sandboxes: dict[str, dict[int, Sandbox]] = {}
 
-Outcomes = Generator[tuple[Cell, Outcome], None, None]
+Outcomes = Generator[tuple[Cell, Outcome]]
 
 
 def run_locally(

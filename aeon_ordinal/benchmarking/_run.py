@@ -23,7 +23,7 @@ from aeon_ordinal.benchmarking._version import code_versions, settings_hash
 
 
 def run_benchmark(
-    datasets: Any = "bundled",
+    datasets: Any = None,
     estimators: Any = "default",
     *,
     resamples: int = 1,
@@ -47,14 +47,16 @@ def run_benchmark(
 
     Parameters
     ----------
-    datasets : str, Path, list or dict, default="bundled"
-        Names, folders and files as for ``load_ordinal``, or the groups ``"suite"``
-        and ``"bundled"``. A dict names them, and also takes ``(X, y)`` and
-        ``(X_train, y_train, X_test, y_test)``.
+    datasets : str, Path, list or dict, optional
+        Names, folders and files as for ``load_ordinal``, or the groups ``"spectra"``,
+        ``"suite"`` and ``"bundled"``. A dict names them, and also takes ``(X, y)`` and
+        ``(X_train, y_train, X_test, y_test)``. By default ``"spectra"``, or
+        ``"bundled"`` if the ``benchmark`` extra is missing.
     estimators : str, classifier, list or dict, default="default"
         Objects, names as for :func:`make_estimator`, or the groups ``"ours"``,
-        ``"peers"`` and ``"default"`` (ours, RDST, QUANT and MiniRocket). A dict names
-        them. Each is fitted on ranks, seeded by the resample unless it has a seed.
+        ``"peers"`` and ``"default"`` (ours, RDST, QUANT, MiniRocket and Median). A
+        dict names them. Each is fitted on ranks, seeded by the resample unless it has
+        a seed.
     resamples : int, default=1
         The number of splits. Resample 0 is the set's own, and EthanolLevel's only one.
     metrics : str, list or dict, default="all"
@@ -88,7 +90,8 @@ def run_benchmark(
         A row for each cell: ``estimator``, ``dataset``, ``resample``, ``status``, the
         metrics, ``fit_seconds``, ``predict_seconds``, ``peak_memory_mb``, ``reused``,
         ``message`` (its error or warnings) and ``run_id``. Its ``attrs`` give the
-        ``tracking_uri`` and the parent's ``run_id``.
+        ``tracking_uri``, the parent's ``run_id``, the place of the ``report`` and the
+        file names of its ``plots``.
 
     Examples
     --------
@@ -154,14 +157,21 @@ def run_benchmark(
         with TemporaryDirectory() as scratch:
             report = Path(scratch, "report")
             write_report(table, predictions, scorers, report)
-            store.attach(report)
+            plots = sorted(file.name for file in report.glob("*.png"))
+            place = store.attach(report)
             if output is not None:
                 shutil.copytree(report, output, dirs_exist_ok=True)
+                place = str(output)
         status = "FINISHED" if (table["status"] == "finished").all() else "FAILED"
     finally:
         progress.close()
         store.close(status)
-    table.attrs = {"tracking_uri": store.uri, "run_id": store.run_id}
+    table.attrs = {
+        "tracking_uri": store.uri,
+        "run_id": store.run_id,
+        "report": place,
+        "plots": plots,
+    }
     return table
 
 

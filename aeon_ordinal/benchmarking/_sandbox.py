@@ -24,6 +24,8 @@ from aeon_ordinal._extras import import_extra
 
 _THREAD_LIMITS = ("MKL", "NUMBA", "NUMEXPR", "OMP", "OPENBLAS")
 _POLL_SECONDS = 0.01
+# A killed process leaves numba's lock behind. Python frees it, but would also warn.
+_FLAGS = ("-P", "-Wignore:resource_tracker:UserWarning")
 # Some estimators hold numba functions, which two threads cannot pickle at once.
 _PICKLING = Lock()
 
@@ -36,7 +38,7 @@ class Sandbox:
         env = {f"{library}_NUM_THREADS": "1" for library in _THREAD_LIMITS}
         env |= {"VECLIB_MAXIMUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
         self._process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, *_FLAGS, "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | env,
@@ -86,7 +88,7 @@ class Sandbox:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        except EOFError, OSError, ValueError, pickle.UnpicklingError:
             return None, f"The process died with exit code {self._process.wait()}."
 
     def _memory(self) -> int:

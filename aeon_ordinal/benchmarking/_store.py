@@ -93,9 +93,11 @@ class Store:
         run_id = self._create(name, {_PARENT: self.run_id}, params, metrics)
         self._client.set_terminated(run_id)
 
-    def attach(self, folder: Path) -> None:
-        """Log the files in a folder as the comparison's artifacts."""
+    def attach(self, folder: Path) -> str:
+        """Log a folder's files as the comparison's artifacts, and return where."""
         self._client.log_artifacts(self.run_id, str(folder))
+        uri = self._client.get_run(self.run_id).info.artifact_uri
+        return str(Path.from_uri(uri)) if uri.startswith("file:") else uri
 
     def close(self, status: str) -> None:
         """End the parent run."""
@@ -133,7 +135,7 @@ class Store:
             )
             return Outcome(
                 "finished",
-                pd.read_csv(path, float_precision="round_trip"),
+                pd.read_csv(path),
                 {name: run.data.metrics[name] for name in COSTS},
                 run.data.tags.get("message", ""),
                 run.data.tags.get("reused_from") or run.info.run_id,

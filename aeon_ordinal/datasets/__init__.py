@@ -4,6 +4,7 @@ from aeon_ordinal.datasets._generate import SERIES_KINDS, make_graded_series
 from aeon_ordinal.datasets._load import (
     BUNDLED_SETS,
     ORDINAL_SUITE,
+    SPECTRA_SETS,
     join_cases,
     load_ordinal,
     load_ordinal_splits,
@@ -14,6 +15,7 @@ __all__ = [
     "BUNDLED_SETS",
     "ORDINAL_SUITE",
     "SERIES_KINDS",
+    "SPECTRA_SETS",
     "from_long",
     "from_wide",
     "join_cases",

@@ -9,6 +9,7 @@ import pandas as pd
 from aeon.datasets import load_classification, load_from_ts_file, load_regression
 from aeon.datasets.tser_datasets import tsr_zenodo
 
+from aeon_ordinal.datasets._spectra import SPECTRA
 from aeon_ordinal.labels import OrdinalScale
 
 ORDINAL_SUITE = (
@@ -25,6 +26,7 @@ ORDINAL_SUITE = (
     "SteamPredictor",
 )
 BUNDLED_SETS = ("Covid3Month_disc", "CardanoSentiment")
+SPECTRA_SETS = tuple(SPECTRA)
 
 _SPLITS = ("TRAIN", "TEST")
 _SPLIT_FILE = re.compile(r"(.+)_(TRAIN|TEST)\.ts")
@@ -45,9 +47,9 @@ def load_ordinal(
     Parameters
     ----------
     source : str or Path
-        The name of a set in aeon's archives, such as those of ``ORDINAL_SUITE``; a
-        folder that holds ``<name>_TRAIN.ts`` and ``<name>_TEST.ts``; or a ``.ts``
-        file.
+        The name of a set in aeon's archives, such as those of ``ORDINAL_SUITE``;
+        one of ``SPECTRA_SETS``, which need the ``benchmark`` extra; a folder that
+        holds ``<name>_TRAIN.ts`` and ``<name>_TEST.ts``; or a ``.ts`` file.
     split : {"train", "test"}, optional
         By default both splits, training cases first, or just the file named.
     extract_path : str or Path, optional
@@ -151,6 +153,8 @@ def _read(source: str | Path, extract_path: str | Path | None) -> list[Cases]:
     name = str(source)
     if name != path.stem:
         raise FileNotFoundError(f"There is no file or folder {name!r}.")
+    if name in SPECTRA:
+        return SPECTRA[name]()
     load = load_regression if name in tsr_zenodo else load_classification
     cache = None if name in BUNDLED_SETS else extract_path
     return [load(name, split, extract_path=cache) for split in _SPLITS]
