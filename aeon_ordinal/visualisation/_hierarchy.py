@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length
 
-from aeon_ordinal._hierarchy.forks import node_proba
+from aeon_ordinal._hierarchy.parents import node_proba
 from aeon_ordinal._params import check_count
 from aeon_ordinal.classification import HierarchicalClassifier
 from aeon_ordinal.labels import LabelTree
