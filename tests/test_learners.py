@@ -75,7 +75,7 @@ def test_trees_hold_the_fractions_of_the_cases_that_reach_them(rng, n_grades):
     table = rng.normal(size=(40, 32)).round(1).astype(np.float32)
     ranks, weights = np.arange(40) % n_grades, rng.uniform(0.5, 2, 40)
     train = rng.permutation(40) < 32
-    trees = grow_forest(table, ranks, weights, train, 3, rng)
+    trees, _ = grow_forest(table, ranks, weights, train, 3, rng)
     leaves = []
     for root, size in zip(
         np.cumsum(trees.sizes) - trees.sizes, trees.sizes, strict=True
@@ -99,7 +99,7 @@ def test_a_root_takes_the_split_with_the_least_ranked_probability_score(rng):
     table = rng.integers(2, size=(100, 16)).astype(np.float32)
     ranks, weights = np.arange(100) % 4, rng.uniform(0.5, 2, 100)
     inside = rng.permutation(100) < 80
-    trees = grow_forest(table, ranks, weights, inside, 1, rng)
+    trees, _ = grow_forest(table, ranks, weights, inside, 1, rng)
 
     def loss(side):
         targets, mass = above(ranks)[side], weights[side]

@@ -59,7 +59,7 @@ def fit_learners(
     targets = above(ranks)
 
     def grow(test: np.ndarray, rng: np.random.Generator) -> tuple[Forest, np.ndarray]:
-        forest = grow_forest(table, ranks, weights, ~test, _TREES, rng)
+        forest, _ = grow_forest(table, ranks, weights, ~test, _TREES, rng)
         scores = np.zeros(targets.shape)
         scores[test] = forest.predict(table, np.flatnonzero(test)) / _TASKS
         return forest, scores

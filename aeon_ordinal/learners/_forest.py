@@ -87,23 +87,26 @@ def grow_forest(
     train: np.ndarray,
     n_trees: int,
     rng: np.random.Generator,
-) -> Forest:
-    """Grow trees on the cases that the mask ``train`` marks."""
+) -> tuple[Forest, np.ndarray]:
+    """Grow trees on the cases that the mask ``train`` marks.
+
+    Return them, and the squared error that each column's splits removed.
+    """
     by_rank = np.argsort(ranks, kind="stable")
     offered = by_rank[train[by_rank]]
     room = n_trees * min(len(offered), _MOST_CASES)
     links, thresholds = np.zeros((room, 2), np.int32), np.zeros(room, np.float32)
     values = np.empty((room, ranks.max()), np.float32)
     noise, weights = rng.random(_NOISE + WIDTH, np.float32), weights.astype(np.float32)
-    ends = [0]
+    ends, gains = [0], np.zeros(table.shape[1])
     for seed in rng.integers(2**62, size=n_trees).tolist():
         cases, root = offered.copy(), ends[-1]
         if len(cases) > _MOST_CASES:
             cases = cases[np.sort(rng.choice(len(cases), _MOST_CASES, replace=False))]
         tree = links[root:], thresholds[root:], values[root:]
-        ends.append(root + _grow(table, ranks, weights, cases, noise, seed, *tree))
+        ends.append(root + _grow(table, ranks, weights, cases, noise, seed, gains, *tree))
     used = slice(ends[-1])
-    return Forest(np.diff(ends), links[used], thresholds[used], values[used])
+    return Forest(np.diff(ends), links[used], thresholds[used], values[used]), gains
 
 
 @kernel
@@ -142,6 +145,7 @@ def _grow(
     cases: np.ndarray,
     noise: np.ndarray,
     seed: int,
+    gains: np.ndarray,
     links: np.ndarray,
     thresholds: np.ndarray,
     values: np.ndarray,
@@ -205,6 +209,9 @@ def _grow(
         if feature < 0:
             continue
 
+        gains[feature] -= best
+        for k in range(n_grades):
+            gains[feature] -= running[k] ** 2 / weight
         middle, n_right = first, 0
         for i in range(first, last):
             if table[cases[i], feature] < thresholds[node]:
