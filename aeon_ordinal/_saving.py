@@ -2,8 +2,10 @@
 
 from typing import Any
 
-# Raise this whenever an estimator's fitted state changes, and migrate in __setstate__.
-FORMAT_VERSION = 1
+from aeon_ordinal._migration import UPGRADES
+
+# Raise this whenever an estimator's fitted state changes, and add to UPGRADES.
+FORMAT_VERSION = 2
 
 
 class CarriesFormat:
@@ -24,4 +26,9 @@ class CarriesFormat:
                 f"release of aeon-ordinal. This release reads formats up to "
                 f"{FORMAT_VERSION}: upgrade it to load the model."
             )
+        if version == 1:
+            for cls in type(self).__mro__:  # a user's subclass has our state too
+                if upgrade := UPGRADES.get(cls.__name__):
+                    state = upgrade(state)
+                    break
         vars(self).update(state)

@@ -128,7 +128,7 @@ def test_pruning_never_changes_the_split(rng, n_classes, flavour, circular, ordi
 
 @settings(max_examples=60)
 @given(rngs, flavours, st.booleans())
-def test_rough_distances_stay_within_their_stated_error(rng, flavour, circular):
+def test_fuzzy_rough_distances_stay_within_their_stated_error(rng, flavour, circular):
     m, shortest = rng.integers(20, 300), rng.integers(1, 5)
     series = pack(draw(rng, flavour, 4, 1, 1, m))
     starts, cases = np.arange(WIDTH)[None], np.full((1, WIDTH), 3)

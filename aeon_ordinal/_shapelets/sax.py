@@ -21,15 +21,15 @@ def window_means(series: Packed, window: int, normalise: bool = True) -> Packed:
     return Packed.of(out, lengths, series.n_channels)
 
 
-def gaussian_levels(shares: np.ndarray, n_channels: int) -> np.ndarray:
+def gaussian_levels(probabilities: np.ndarray, n_channels: int) -> np.ndarray:
     """Return the standard normal's quantiles, once for each channel."""
-    return np.tile(ndtri(shares), (n_channels, 1))
+    return np.tile(ndtri(probabilities), (n_channels, 1))
 
 
-def observed_levels(shares: np.ndarray, means: Packed) -> np.ndarray:
+def observed_levels(probabilities: np.ndarray, means: Packed) -> np.ndarray:
     """Return the quantiles of each channel's window means."""
     channels = (means.channel(c).values for c in range(means.n_channels))
-    return np.array([np.quantile(np.nan_to_num(x), shares) for x in channels])
+    return np.array([np.quantile(np.nan_to_num(x), probabilities) for x in channels])
 
 
 def symbolise(means: Packed, breakpoints: np.ndarray) -> Packed:

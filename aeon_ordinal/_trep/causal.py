@@ -19,7 +19,7 @@ from aeon_ordinal._trep.convolution import (
     product,
     shifts_of,
 )
-from aeon_ordinal._trep.network import N_BLOCKS, Weights, convolve, residual_block
+from aeon_ordinal._trep.network import Weights, blocks_of, convolve, residual_block
 
 
 class _Layer:
@@ -82,7 +82,7 @@ def encode_windows(
     """Encode windows of ``context + 1`` rows. ``last`` replaces each one's last row."""
     shared = range(context + (last is None))
     h = _Layer(context, shared, lambda: inputs, lambda place: last)  # type: ignore[arg-type, return-value]
-    for i in range(N_BLOCKS):
+    for i in blocks_of(weights):
         layer = partial(_convolve, weights, 2**i)
         h = residual_block(weights, i, h, layer, _Layer.activate)
     return h.at(context)

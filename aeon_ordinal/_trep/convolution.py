@@ -76,12 +76,12 @@ class Convolution(torch.autograd.Function):
         return _apply(rows, kernel, bias, sides, size)
 
     @staticmethod
-    def backward(context: Any, slope: Tensor) -> tuple:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple:  # type: ignore[override]
         (rows, kernel), sides, size = context.saved_tensors, context.sides, context.size
-        slope, by_kernel = slope.contiguous(), torch.zeros_like(kernel)
+        gradient, by_kernel = gradient.contiguous(), torch.zeros_like(kernel)
         centres = [(CENTRE, piece, piece) for piece in _cut(slice(0, len(rows)), size)]
         for tap, source, target in centres + sides:
-            by_kernel[tap].add_(product(rows[source].T, slope[target]))
+            by_kernel[tap].add_(product(rows[source].T, gradient[target]))
         mirrored = [(tap, target, source) for tap, source, target in sides]
-        by_rows = _apply(slope, kernel.mT, None, mirrored, size)
-        return by_rows, by_kernel, slope.sum(0), None
+        by_rows = _apply(gradient, kernel.mT, None, mirrored, size)
+        return by_rows, by_kernel, gradient.sum(0), None

@@ -11,7 +11,7 @@ from torch import Tensor
 from aeon_ordinal._trep.draws import draw_pairs, dropout
 from aeon_ordinal._trep.network import TIME_DIMS, Weights, convolve, new_layer
 
-_LEAST_SHARE = 1e-8
+_LEAST_PROBABILITY = 1e-8
 
 
 def new_heads(dims: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
@@ -113,7 +113,7 @@ def _take(
 
 
 def _jensen_shannon(p: Tensor, q: Tensor) -> Tensor:
-    p, q = p.clamp(min=_LEAST_SHARE), q.clamp(min=_LEAST_SHARE)
+    p, q = p.clamp(min=_LEAST_PROBABILITY), q.clamp(min=_LEAST_SHARE)
     mean = (p + q) / 2
     return (p * (p / mean).log() + q * (q / mean).log()).sum(1) / 2
 

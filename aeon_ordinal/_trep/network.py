@@ -16,7 +16,6 @@ Weights = dict[str, Tensor]
 PROJECTION_DIMS = TIME_DIMS = 64
 _HIDDEN_DIMS = (64, 128, 256, 256, 256, 256, 128, 128, 128, 128)
 _BIG_DIMS = 32
-N_BLOCKS = len(_HIDDEN_DIMS) + 1
 
 
 def new_layer(
@@ -53,7 +52,7 @@ def new_encoder(
     n_in = PROJECTION_DIMS + extra
     widths = [(hidden_dims or dims) + extra for dims in _HIDDEN_DIMS]
     for i, n_out in enumerate([*widths, output_dims]):
-        if n_in != n_out or i == N_BLOCKS - 1:
+        if n_in != n_out or i == len(widths):
             weights |= new_layer(f"{i}.skip", n_in, n_out, rng)
         weights |= new_layer(f"{i}.first", n_in, n_out, rng, 3)
         weights |= new_layer(f"{i}.second", n_out, n_out, rng, 3)
@@ -64,9 +63,13 @@ def new_encoder(
     return weights
 
 
+def blocks_of(weights: Weights) -> range:
+    return range(sum(name.endswith(".first") for name in weights))
+
+
 def reach_of(weights: Weights) -> int:
     """The most steps, to either side, on which an output depends."""
-    return sum(2 * 2**i for i in range(N_BLOCKS) if len(weights[f"{i}.first"]) > 1)
+    return sum(2 * 2**i for i in blocks_of(weights) if len(weights[f"{i}.first"]) > 1)
 
 
 def convolve(
@@ -88,8 +91,8 @@ def embed_time(
     elif embedding != "small":
         wave = torch.sin if embedding == "sine" else torch.cos
         raw = torch.cat([wave(raw[:, :-1]), raw[:, -1:]], 1)
-    shares = raw.sigmoid() * dropout
-    return shares / shares.sum(1, keepdim=True)
+    gates = raw.sigmoid() * dropout
+    return gates / gates.sum(1, keepdim=True)
 
 
 def join_inputs(weights: Weights, values: Tensor, visible: Any, tau: Tensor) -> Tensor:
@@ -109,7 +112,7 @@ def encode(
     weights: Weights, h: Tensor, runs: Sequence[Run], keep: slice | None = None
 ) -> Tensor:
     """Encode rows of joined inputs, and return those in ``keep``."""
-    for i in range(N_BLOCKS):
+    for i in blocks_of(weights):
         shifts = shifts_of(runs, 2**i)
         if keep and not shifts:  # from here on, no row looks at another
             h, keep = h[keep], None

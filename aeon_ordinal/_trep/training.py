@@ -63,8 +63,8 @@ class Trainer:
         optimiser = torch.optim.AdamW(
             [*weights, *self.losses.heads.values()], _LEARNING_RATE, fused=True
         )
-        shares = self._tensor(np.array(list(self.task_weights.values())))
-        history = shares.new_empty((n_iterations, len(shares)))
+        task_weights = self._tensor(np.array(list(self.task_weights.values())))
+        history = task_weights.new_empty((n_iterations, len(task_weights)))
         dealt = batches(self.lengths, self.period, batch_size, self.rng)
         for step in tqdm(
             range(n_iterations), "Training", leave=False, disable=not verbose
@@ -72,7 +72,7 @@ class Trainer:
             views = draw_views(next(dealt), self.lengths, self.period, self.rng)
             losses = torch.stack(list(self.losses(*self.encode(views)).values()))
             optimiser.zero_grad()
-            (losses @ shares).backward()
+            (losses @ task_weights).backward()
             optimiser.step()
             with torch.no_grad():
                 torch._foreach_lerp_(means, weights, 1 / (step + 2))

@@ -14,8 +14,8 @@ from aeon_ordinal.transformations._trep_past import (
     fit_forward,
 )
 
-_TINY = 1e-8
-_FAINT = 1e-3  # the spread allowed to a flat channel, as a share of its level
+_LEAST_USUAL = 1e-8  # keeps a baseline of zeros from dividing by 0
+_FLAT_SPREAD = 1e-3
 
 
 class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
@@ -86,11 +86,9 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
 
     def _fit(self, X: np.ndarray, y: Any) -> None:
         check_count(self.baseline, "baseline", 0)
-        self._fit_encoder(X)
-        # The encoder ignores a channel that never moved, but any move there is news.
-        spreads, levels = self.encoder_._spreads, abs(self.encoder_._means)
-        faint = _FAINT * np.where(levels > 0, levels, 1)
-        self.encoder_._spreads = np.where(np.isinf(spreads), faint, spreads)
+        # An encoder would ignore a channel that never moved, but any move is news.
+        self._fit_encoder(X, _FLAT_SPREAD)
+        self._least_usual = _LEAST_USUAL
         hidden, moves = self._moves(X, max(0, X.shape[1] - MOST_ROWS))
         known = self._known(X)[-len(moves) :]
         if known.sum() < 2:
@@ -106,7 +104,7 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         scores = pd.Series(np.abs(moves[known]).sum(axis=1))
         if self.baseline:
             usual = scores.rolling(self.baseline, min_periods=1).mean().shift()
-            scores = ((scores - usual) / (usual + _TINY)).fillna(0)
+            scores = ((scores - usual) / (usual + self._least_usual)).fillna(0)
         out = np.zeros(len(moves))
         out[known] = scores
         return out

@@ -14,7 +14,7 @@ from aeon_ordinal._params import check_choice, check_count, draw_seed, workers_o
 from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.cdcover import WordIndex
 from aeon_ordinal._shapelets.distance import Shapelets
-from aeon_ordinal._shapelets.tree.growth import Grower, Visit, shrunk_shares, walk
+from aeon_ordinal._shapelets.tree.growth import Grower, Visit, smoothed_proba, walk
 from aeon_ordinal._shapelets.tree.impurity import each_boundary, each_class
 from aeon_ordinal._shapelets.tree.matching import nearest
 from aeon_ordinal._shapelets.tree.split import Rules
@@ -180,7 +180,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         return [
             TreeExplanation(case.copy(), decisions[leaf], chances, tuple(path))
             for case, leaf, chances, path in zip(
-                cases, leaves, self._by_class(self._shares[leaves]), paths, strict=True
+                cases, leaves, self._by_class(self._proba[leaves]), paths, strict=True
             )
         ]
 
@@ -208,9 +208,11 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
 
     def _fit(self, X: Collection, y: np.ndarray) -> None:
         series, scale = pack(X), self._scale()
-        self.tree_, found = self._plan(series, np.searchsorted(self.classes_, y)).grow()
-        self._shares = shrunk_shares(self.tree_)
-        decisions = self._decide(self._shares)
+        self.tree_, found = self._grower(
+            series, np.searchsorted(self.classes_, y)
+        ).grow()
+        self._proba = smoothed_proba(self.tree_)
+        decisions = self._decide(self._proba)
         self.tree_["prediction"] = np.searchsorted(self.classes_, decisions)
         places = [found[name] for name in ("case", "channel", "start", "length")]
         self._bank = Shapelets.cut(series, *places)._asdict()
@@ -221,7 +223,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         return self.classes_[self.tree_["prediction"][self._leaves(X)]]
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
-        return self._shares[self._leaves(X)]
+        return self._proba[self._leaves(X)]
 
     def _leaves(self, X: Collection) -> np.ndarray:
         leaves = np.zeros(len(X), np.intp)
@@ -233,7 +235,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         bank = Shapelets(**self._bank)
         return walk(self.tree_, bank, pack(X), bool(self.circular), workers_of(self))
 
-    def _plan(self, series: Packed, labels: np.ndarray) -> Grower:
+    def _grower(self, series: Packed, labels: np.ndarray) -> Grower:
         check_choice(self.search, "search", ("auto", "exact", "random"))
         depth = self.max_depth
         grower = Grower(
@@ -275,12 +277,12 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         )
 
     def _stretches(self) -> tuple[float, ...]:
-        share = self.stretch
-        if share is None:
-            share = _DEFAULT_STRETCH if self.criterion == "auto" else 0
-        if not 0 <= check_scalar(share, "stretch", Real) < 1:
-            raise ValueError(f"stretch must be at least 0 and below 1; got {share}.")
-        return (1 - share, 1 + share) if share else ()
+        stretch = self.stretch
+        if stretch is None:
+            stretch = _DEFAULT_STRETCH if self.criterion == "auto" else 0
+        if not 0 <= check_scalar(stretch, "stretch", Real) < 1:
+            raise ValueError(f"stretch must be at least 0 and below 1; got {stretch}.")
+        return (1 - stretch, 1 + stretch) if stretch else ()
 
     def _groups(self) -> np.ndarray:
         check_choice(self.criterion, "criterion", ("auto", "entropy", "ordinal"))

@@ -145,7 +145,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
             self.order_ = check_grades(y, self.order, n_cases)[0].grades
 
     def _fit(self, X: Collection, y: Any) -> None:
-        search = self._plan(X, OrdinalScale(self.order_).ranks(y))
+        search = self._make_search(X, OrdinalScale(self.order_).ranks(y))
         found = self._run(search)
         starts, lengths = search.locate(found)
         self._bank = search.shapelets(found)._asdict()
@@ -161,7 +161,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
         bank = Shapelets(**self._bank)
         return distances(pack(X), bank, bool(self.normalise), workers_of(self))
 
-    def _plan(self, X: Collection, ranks: np.ndarray) -> Search:
+    def _make_search(self, X: Collection, ranks: np.ndarray) -> Search:
         check_choice(self.quality, "quality", ("cd_cover", *BY_DISTANCE))
         if not 0 <= check_scalar(self.alpha, "alpha", Real) <= 1:
             raise ValueError(f"alpha must lie between 0 and 1; got {self.alpha}.")

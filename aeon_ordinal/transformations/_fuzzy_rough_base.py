@@ -9,9 +9,9 @@ import pandas as pd
 from aeon.transformations.collection import BaseCollectionTransformer
 from sklearn.utils import check_scalar
 
+from aeon_ordinal._fuzzy_rough.reduct import STEP_FIELDS, Reduct, Settings
+from aeon_ordinal._fuzzy_rough.screen import Labels
 from aeon_ordinal._params import check_choice, check_count, workers_of
-from aeon_ordinal._rough.reduct import STEP_FIELDS, Reduct, Settings
-from aeon_ordinal._rough.screen import Labels
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._scale import _factorise

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
 
+from aeon_ordinal._fuzzy_rough.channels import N_LAGS, ChannelReduct, describe
+from aeon_ordinal._fuzzy_rough.reduct import Reduct
 from aeon_ordinal._params import check_count
-from aeon_ordinal._rough.channels import ChannelReduct, describe
-from aeon_ordinal._rough.reduct import Reduct
 from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._typing import Collection
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
@@ -81,7 +81,10 @@ class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelecto
         return selected if indices else mask
 
     def _describe(self, X: Collection) -> np.ndarray:
-        table = describe(pack(X), check_count(self.n_segments, "n_segments", most=1000))
+        if not self.is_fitted:
+            self._n_lags = N_LAGS
+        n_segments = check_count(self.n_segments, "n_segments", most=1000)
+        table = describe(pack(X), n_segments, self._n_lags)
         if self.is_fitted and table.shape[1] != self._reduct().table.shape[1]:
             raise ValueError("n_segments has changed since the first batch. Call fit.")
         return table

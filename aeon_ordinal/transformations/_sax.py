@@ -108,11 +108,13 @@ class SAX(CleansSeries, BaseCollectionTransformer):
         check_count(self.window, "window")
         size = check_count(self.alphabet_size, "alphabet_size", 2, sax.MAX_ALPHABET)
         check_choice(self.breakpoints, "breakpoints", ("gaussian", "quantile"))
-        shares = np.arange(1, 2 * size) / (2 * size)
+        probabilities = np.arange(1, 2 * size) / (2 * size)
         if self.breakpoints == "gaussian":
-            levels = sax.gaussian_levels(shares, len(X[0]))
+            levels = sax.gaussian_levels(probabilities, len(X[0]))
         else:
-            levels = sax.observed_levels(shares, sax.window_means(pack(X), self.window))
+            levels = sax.observed_levels(
+                probabilities, sax.window_means(pack(X), self.window)
+            )
         self.centres_, self.breakpoints_ = levels[:, ::2].copy(), levels[:, 1::2].copy()
 
     def _transform(self, X: Collection, y: Any = None) -> Collection:

@@ -1,16 +1,18 @@
 """The T-Rep transformer."""
 
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_choice, check_count, draw_seed
 from aeon_ordinal._series import CleansSeries, hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
-from aeon_ordinal._trep.pooling import POOLINGS, TABLES
+from aeon_ordinal._trep.pooling import POOLINGS, TABLES, pool
 from aeon_ordinal._typing import Collection
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 _TASKS = ("instance", "temporal", "divergence", "prediction")
 _NEED_TIME = {"divergence", "prediction"}
+_WINDOWS = 20
 _EMBEDDINGS = ("sine", "cosine", "small", "big")
 _MOST_VALUES = 2**30  # from one transform: 8 GB
 _FARTHEST = 1e6  # standard deviations; clipping keeps float32 from overflowing
@@ -67,6 +70,9 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
     hidden_dims : int, optional
         One width for the ten inner blocks, in place of the paper's 64 to 256. The time
         embedding adds 64. A narrower network is faster and smaller.
+    flat_spread : float, optional
+        The standard deviation to assume for a channel that never moves in training, as
+        a fraction of its level. By default the encoder ignores such a channel.
 
     Attributes
     ----------
@@ -112,6 +118,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         max_length: int = 800,
         max_shift: int = 9,
         hidden_dims: int | None = None,
+        flat_spread: float | None = None,
     ) -> None:
         self.output_dims = output_dims
         self.n_iterations = n_iterations
@@ -127,11 +134,12 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         self.max_length = max_length
         self.max_shift = max_shift
         self.hidden_dims = hidden_dims
+        self.flat_spread = flat_spread
         super().__init__()
 
     def get_tags(self) -> dict[str, Any]:
         """Return aeon's tags, of which the type of output follows ``pooling``."""
-        output = "Tabular" if self.pooling in tuple(TABLES) else "Collection"
+        output = "Tabular" if self.pooling in TABLES else "Collection"
         return super().get_tags() | {"output_data_type": output}
 
     def transform_causal(
@@ -179,9 +187,9 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             raise ValueError("T-Rep needs a training series of at least two points.")
         self.period_ = min(self._longest, check_count(self.max_length, "max_length", 2))
         self._embedding = self.time_embedding
+        self._n_windows = min(_WINDOWS, self._longest)
         points = np.concatenate(X, axis=1)
-        self._means, spreads = points.mean(axis=1), points.std(axis=1)
-        self._spreads = np.where(spreads > FLAT * abs(self._means), spreads, np.inf)
+        self._fit_scale(points)
         n_iterations = 200 if points.size <= 100_000 else 600
         if self.n_iterations is not None:
             n_iterations = check_count(self.n_iterations, "n_iterations", 0)
@@ -192,7 +200,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             period=self.period_,
             output_dims=check_count(self.output_dims, "output_dims"),
             embedding=self.time_embedding,
-            task_weights=self._shares(),
+            task_weights=self._task_weights(),
             frozen_heads=self.heads == "frozen",
             max_shift=check_count(self.max_shift, "max_shift", 0),
             precision=self.precision,
@@ -210,15 +218,16 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         self._check_output_size(X)
         pooled: dict[int, np.ndarray] = {}
         for cases, z in self._encoder().each([self._standardise(case) for case in X]):
-            pooled.update(
-                zip(cases, POOLINGS[self.pooling](z, self._longest), strict=True)
-            )
+            pooled.update(zip(cases, self._pool(z), strict=True))
         out = [pooled.pop(case).astype(float, "C") for case in range(len(X))]
         return np.array(out) if len({case.shape for case in out}) == 1 else out
 
+    def _pool(self, z: np.ndarray) -> np.ndarray:
+        return pool(z, self.pooling, self._n_windows, self._longest)
+
     def _check_output_size(self, X: Collection) -> None:
         one_step = np.zeros((1, 1, self.output_dims))
-        size = POOLINGS[self.pooling](one_step, self._longest).size
+        size = self._pool(one_step).size
         size *= len(X) if self.pooling in TABLES else sum(case.shape[1] for case in X)
         if size > _MOST_VALUES:
             raise ValueError(
@@ -226,9 +235,19 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
                 f"is {_MOST_VALUES:,}. Use pooling='series', or fewer cases at a time."
             )
 
+    def _fit_scale(self, points: np.ndarray) -> None:
+        self._means, spreads = points.mean(axis=1), points.std(axis=1)
+        fraction = np.inf if self.flat_spread is None else self.flat_spread
+        if not check_scalar(fraction, "flat_spread", Real) > 0:
+            raise ValueError(f"flat_spread must be above 0; got {fraction}.")
+        levels = abs(self._means)
+        assumed = fraction * np.where(levels > 0, levels, 1)
+        self._spreads = np.where(spreads > FLAT * levels, spreads, assumed)
+        self._farthest = _FARTHEST
+
     def _standardise(self, case: np.ndarray) -> np.ndarray:
         values = (case.T - self._means) / self._spreads
-        return values.clip(-_FARTHEST, _FARTHEST).astype(np.float32, "C")
+        return values.clip(-self._farthest, self._farthest).astype(np.float32, "C")
 
     def _encoder(self) -> Encoder:
         device = self._device(may_have_moved=True)
@@ -247,7 +266,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         check_choice(name, "On this machine, device", ["auto", *names])
         return torch.device(name)
 
-    def _shares(self) -> dict[str, float]:
+    def _task_weights(self) -> dict[str, float]:
         """The tasks that are on, with weights that sum to 1."""
         timeless = self.time_embedding is None
         if not timeless:
@@ -263,8 +282,8 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
                 f"task_weights must weigh the tasks {_TASKS}, with none below 0 and "
                 f"some above; got {self.task_weights!r}."
             )
-        shares = zip(_TASKS, (values / values.sum()).tolist(), strict=True)
-        tasks = {task: share for task, share in shares if share}
+        pairs = zip(_TASKS, (values / values.sum()).tolist(), strict=True)
+        tasks = {task: weight for task, weight in pairs if weight}
         if timeless and _NEED_TIME & set(tasks):
             raise ValueError(
                 "The divergence and prediction tasks need a time_embedding. Give one, "

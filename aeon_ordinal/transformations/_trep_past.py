@@ -25,7 +25,9 @@ class EncodesThePast(CarriesFormat):
     encoder: TRepTransformer | None
     random_state: Any
 
-    def _fit_encoder(self, series: np.ndarray) -> None:
+    def _fit_encoder(
+        self, series: np.ndarray, flat_spread: float | None = None
+    ) -> None:
         self._differences = check_count(self.differences, "differences", 0)
         n_points = series.shape[1] - self._differences
         if n_points < _LEAST_POINTS:
@@ -39,6 +41,8 @@ class EncodesThePast(CarriesFormat):
         self.context_ = min(check_count(self.context, "context"), n_points // 4)
         encoder = TRepTransformer() if self.encoder is None else clone(self.encoder)
         encoder.set_params(max_length=self.context_ + 1)
+        if encoder.flat_spread is None:
+            encoder.set_params(flat_spread=flat_spread)
         if self.random_state is not None:
             encoder.set_params(random_state=self.random_state)
         self.encoder_ = encoder.fit([self._changes(series)])

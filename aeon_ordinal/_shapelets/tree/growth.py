@@ -76,10 +76,10 @@ class Grower:
     def _is_open(self, cases: np.ndarray) -> bool:
         return len(cases) >= 2 * self.rules.min_leaf and np.ptp(self.labels[cases]) > 0
 
-    def _run(self, search: SplitSearch, share: float, node: int) -> None:
+    def _run(self, search: SplitSearch, fraction: float, node: int) -> None:
         now, needed = self.clock(), search.exact_seconds
         budget = self.seconds if self.clock.real else _DEFAULT_SECONDS
-        seconds = share * max(budget - now, 0)
+        seconds = fraction * max(budget - now, 0)
         is_quick = self.search == "auto" and needed <= max(seconds, 0.01)
         with tqdm(
             desc=f"Node {node}",
@@ -114,14 +114,14 @@ def _link(counts: list[np.ndarray], inner: dict[int, float]) -> dict[str, np.nda
     }
 
 
-def shrunk_shares(tree: dict[str, np.ndarray]) -> np.ndarray:
-    """Each node's class shares, with one more case that has its parent's shares."""
+def smoothed_proba(tree: dict[str, np.ndarray]) -> np.ndarray:
+    """Each node's class probabilities, smoothed by one case like its parent."""
     counts = tree["counts"]
-    shares = counts / counts[0].sum()
+    proba = counts / counts[0].sum()
     for parent in np.flatnonzero(tree["left"] >= 0):
         for node in tree["left"][parent], tree["right"][parent]:
-            shares[node] = (counts[node] + shares[parent]) / (counts[node].sum() + 1)
-    return shares
+            proba[node] = (counts[node] + proba[parent]) / (counts[node].sum() + 1)
+    return proba
 
 
 class Visit(NamedTuple):

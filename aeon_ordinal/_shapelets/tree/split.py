@@ -21,7 +21,7 @@ _BATCH_DISTANCES = 2**22  # they stay in the cache
 _MOST_DISTANCES = 2**26  # for one block of a sample: 256 MB
 _LEAST_SAMPLE = 64  # stems; a sample gives up long shapelets to afford them
 _LEAST_LENGTHS = 32
-_SAMPLING_SHARE = 0.8  # of a node's time; refining gets the rest
+_SAMPLING_FRACTION = 0.8  # of a node's time; refining gets the rest
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class SplitSearch:
         place = np.arange(len(stems)) - np.searchsorted(channels, channels)
         shuffled = rng.permutation(self.series.n_channels)[channels]
         stems = stems[np.lexsort((shuffled, place // turn))]
-        self._try_all(stems, deadline - (1 - _SAMPLING_SHARE) * seconds, seconds / 4)
+        self._try_all(stems, deadline - (1 - _SAMPLING_FRACTION) * seconds, seconds / 4)
         before = None
         while self.best.length and self.best != before:
             before = self.best

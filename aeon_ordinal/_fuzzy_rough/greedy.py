@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from aeon_ordinal._fuzzy_rough import neighbours
+from aeon_ordinal._fuzzy_rough.gains import gain_bounds, sweep
+from aeon_ordinal._fuzzy_rough.neighbours import LISTED
+from aeon_ordinal._fuzzy_rough.screen import Labels, Points, ceiling
 from aeon_ordinal._lanes import WIDTH
-from aeon_ordinal._rough import neighbours
-from aeon_ordinal._rough.gains import gain_bounds, sweep
-from aeon_ordinal._rough.neighbours import LISTED
-from aeon_ordinal._rough.screen import Labels, Points, ceiling
 from aeon_ordinal._workers import Workers
 
 TIE = 1e-14  # dependencies this close differ by rounding alone
@@ -85,7 +85,7 @@ class Greedy:
         """Copy the features that may be candidates to a table for ``gain_bounds``."""
         padded = np.resize(features, len(features) + -len(features) % WIDTH)
         self._packed = features
-        self._rough = self._table.astype(np.float32).take(padded, axis=2)
+        self._single = self._table.astype(np.float32).take(padded, axis=2)
 
     def _alone(self, candidates: np.ndarray) -> np.ndarray:
         """The dependency of each candidate by itself."""
@@ -119,10 +119,16 @@ class Greedy:
 
         def run(part: range) -> np.ndarray:
             return gain_bounds(
-                self._rough, part.start, part.stop, self._ids, self._near, weights, rate
+                self._single,
+                part.start,
+                part.stop,
+                self._ids,
+                self._near,
+                weights,
+                rate,
             )
 
-        parts = self._workers.split(len(nearest), 16 * self._rough.size)
+        parts = self._workers.split(len(nearest), 16 * self._single.size)
         gains = np.sum(self._workers.map(run, parts), axis=0) / len(nearest)
         # A gain is at most rate * weight * length, so it shares a length's margin.
         slope, width = rate * weights.mean() + TIE, self._table.shape[1]
@@ -148,8 +154,8 @@ class Greedy:
             self._relist(stale)
             neighbours.scan(tile, stale, self._ids, self._near, best)
             unsure = unsure[(found[unsure] > self._beyond[unsure, None]).any(axis=1)]
-            rough = tile[..., : len(alive)].astype(np.float32, order="C")
-            self._search(neighbours.settle, unsure, rough[0].size, tile, rough, best)
+            single = tile[..., : len(alive)].astype(np.float32, order="C")
+            self._search(neighbours.settle, unsure, single[0].size, tile, single, best)
         scores[alive] = dependency(found, self._rate)
         return scores
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from aeon_ordinal._compile import kernel
-from aeon_ordinal._lanes import WIDTH, below, load, repeat, store, trailing_zeros
-from aeon_ordinal._rough.screen import (
+from aeon_ordinal._fuzzy_rough.screen import (
     ROWS,
     add_square,
     ceiling,
@@ -21,6 +20,7 @@ from aeon_ordinal._rough.screen import (
     lane_bits,
     smaller,
 )
+from aeon_ordinal._lanes import WIDTH, below, load, repeat, store, trailing_zeros
 
 LISTED = 32
 
@@ -52,7 +52,7 @@ def _insert(
 @kernel
 def relist(
     exact: np.ndarray,
-    rough: np.ndarray,
+    single: np.ndarray,
     codes: np.ndarray,
     negatives: np.ndarray,
     cases: np.ndarray,
@@ -66,14 +66,14 @@ def relist(
     listed = np.zeros(len(exact), np.int64)  # a bit for each lane that has the case
     for head in range(0, len(cases), WIDTH):
         group = cases[head : head + WIDTH]
-        fill_panel(rough, group, panel)
+        fill_panel(single, group, panel)
         seekers = lane_bits(negatives, codes[group])
         for lane, case in enumerate(group):
             limits[lane] = beyond[case] = min(beyond[case], near[case, -1])
             for other in ids[case]:
                 listed[other] |= 1 << lane
         for row in range(0, len(exact), ROWS):
-            floors(panel, rough, row, low)
+            floors(panel, single, row, low)
             for other in range(row, min(row + ROWS, len(exact))):
                 close = below(load(low, (other - row) * WIDTH), load(limits, 0))
                 close &= seekers[codes[other]] & ~listed[other]
@@ -91,33 +91,33 @@ def relist(
 @kernel
 def settle(
     exact: np.ndarray,
-    rough: np.ndarray,
+    single: np.ndarray,
     codes: np.ndarray,
     negatives: np.ndarray,
     cases: np.ndarray,
     tile: np.ndarray,
-    rough_tile: np.ndarray,
+    single_tile: np.ndarray,
     best: np.ndarray,
 ) -> None:
     """Lower ``best`` to some cases' least distances with each of a tile's features.
 
-    ``rough_tile`` has the tile's leading features, which are all that matter.
+    ``single_tile`` has the tile's leading features, which are all that matter.
     """
-    _, width, n_features = rough_tile.shape
-    flat = rough_tile.reshape(len(tile), -1)
+    _, width, n_features = single_tile.shape
+    flat = single_tile.reshape(len(tile), -1)
     panel = np.zeros((exact.shape[1], WIDTH), np.float32)
     extra = np.zeros((flat.shape[1], WIDTH), np.float32)
     low = np.empty((ROWS, WIDTH), np.float32)
     limits = np.zeros((WIDTH + 1, WIDTH), np.float32)
     for head in range(0, len(cases), WIDTH):
         group = cases[head : head + WIDTH]
-        fill_panel(rough, group, panel)
+        fill_panel(single, group, panel)
         fill_panel(flat, group, extra)
         seekers = lane_bits(negatives, codes[group])
         for lane, case in enumerate(group):
             _set_limits(limits, lane, best, case, n_features, width)
         for row in range(0, len(exact), ROWS):
-            floors(panel, rough, row, low)
+            floors(panel, single, row, low)
             for other in range(row, min(row + ROWS, len(exact))):
                 lanes = load(low, (other - row) * WIDTH)
                 if not below(lanes, load(limits, WIDTH**2)) & seekers[codes[other]]:
@@ -145,7 +145,7 @@ def settle(
 def _set_limits(
     limits: np.ndarray, lane: int, best: np.ndarray, case: int, count: int, width: int
 ) -> None:
-    """The rough distances that might improve on a case's best; last, their greatest."""
+    """The float32 distances that might improve on a case's best; last, their greatest."""
     most = 0.0
     for feature in range(count):
         limit = best[case, feature]

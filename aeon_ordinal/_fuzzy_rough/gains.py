@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from aeon_ordinal._compile import kernel
+from aeon_ordinal._fuzzy_rough.screen import add_square, inlined, smaller
 from aeon_ordinal._lanes import WIDTH, full, load, store
-from aeon_ordinal._rough.screen import add_square, inlined, smaller
 
 _SPAN = 256  # features and cases taken together: they fit in cache, and sum accurately
 _SAFE_LEAD = 0.3  # one feature seldom makes up this much. It bears on speed alone.
@@ -14,7 +14,7 @@ _SAFE_LEAD = 0.3  # one feature seldom makes up this much. It bears on speed alo
 
 @kernel
 def gain_bounds(
-    rough: np.ndarray,
+    single: np.ndarray,
     start: int,
     stop: int,
     ids: np.ndarray,
@@ -26,7 +26,7 @@ def gain_bounds(
 
     A case's nearest negative is no farther than the best of its first two, or eight.
     """
-    n_features = rough.shape[2]
+    n_features = single.shape[2]
     # 1 - exp(-t) is a little under 1 - (1 - t / 2**h)**(2**h), which is far quicker.
     halvings = int(min(max(np.log2(rate) + 8, 0), 8))
     slope = np.float32(rate / 2**halvings)
@@ -48,11 +48,11 @@ def gain_bounds(
                 crowded = n[2] - n[0] < _SAFE_LEAD
                 for at in range(0, span, WIDTH):
                     here = left + at, case, others, leads
-                    rise = _rise(rough, here, 0)
+                    rise = _rise(single, here, 0)
                     if crowded:
-                        rise = smaller(rise, _rise(rough, here, 2))
-                        rise = smaller(rise, _rise(rough, here, 4))
-                        rise = smaller(rise, _rise(rough, here, 6))
+                        rise = smaller(rise, _rise(single, here, 2))
+                        rise = smaller(rise, _rise(single, here, 4))
+                        rise = smaller(rise, _rise(single, here, 6))
                     gain = smaller(rise * slope, 1)
                     for _ in range(halvings):
                         gain = gain * (2 - gain)
@@ -62,19 +62,19 @@ def gain_bounds(
 
 
 @inlined
-def _rise(rough: np.ndarray, here: Any, place: int) -> Any:
+def _rise(single: np.ndarray, here: Any, place: int) -> Any:
     """How far beyond its nearest the better of two of a case's negatives would lie."""
     feature, case, others, leads = here
-    step, size = rough.shape[2], rough.shape[1] * rough.shape[2]
+    step, size = single.shape[2], single.shape[1] * single.shape[2]
     own, one, two = case * size, others[place] * size, others[place + 1] * size
-    lanes = load(rough, own + feature)
-    a = add_square(leads[place], lanes, load(rough, one + feature))
-    b = add_square(leads[place + 1], lanes, load(rough, two + feature))
-    for part in range(1, rough.shape[1]):
+    lanes = load(single, own + feature)
+    a = add_square(leads[place], lanes, load(single, one + feature))
+    b = add_square(leads[place + 1], lanes, load(single, two + feature))
+    for part in range(1, single.shape[1]):
         at = feature + part * step
-        lanes = load(rough, own + at)
-        a = add_square(a, lanes, load(rough, one + at))
-        b = add_square(b, lanes, load(rough, two + at))
+        lanes = load(single, own + at)
+        a = add_square(a, lanes, load(single, one + at))
+        b = add_square(b, lanes, load(single, two + at))
     return smaller(a, b)
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import betaincinv
 
 from aeon_ordinal._compile import kernel
+from aeon_ordinal._fuzzy_rough.reduct import Reduct
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._rough.reduct import Reduct
 
-_N_LAGS = 5  # 1/4, 1/8, 1/16 and 1/32 of a series' length, and one point
+N_LAGS = 5  # 1/4, 1/8, 1/16 and 1/32 of a series' length, and one point
 _CHANCE = 0.01  # that a number unrelated to the class gets any weight
 _LEAST_WEIGHT = 1e-3  # not 0, so that a weight can be undone
 _MOST_DRIFT = 0.2  # of a weight, before a new scale
@@ -58,23 +58,25 @@ def relevance(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.maximum(beyond / beyond.max(), _LEAST_WEIGHT)
 
 
-def describe(series: Packed, n_segments: int) -> np.ndarray:
+def describe(series: Packed, n_segments: int, n_lags: int) -> np.ndarray:
     """Describe each channel's segments, and then its shape wherever that lies."""
-    found = _describe(series.values, series.offsets, n_segments)
+    found = _describe(series.values, series.offsets, n_segments, n_lags)
     return found.reshape(series.n_cases, series.n_channels, -1).swapaxes(1, 2)
 
 
 @kernel
-def _describe(values: np.ndarray, offsets: np.ndarray, n_segments: int) -> np.ndarray:
-    found = np.empty((len(offsets) - 1, n_segments + _N_LAGS + 1, 2))
+def _describe(
+    values: np.ndarray, offsets: np.ndarray, n_segments: int, n_lags: int
+) -> np.ndarray:
+    found = np.empty((len(offsets) - 1, n_segments + n_lags + 1, 2))
     for row in range(len(found)):
         series = values[offsets[row] : offsets[row + 1]]
         for segment in range(n_segments):
             start = segment * len(series) // n_segments
             stop = max((segment + 1) * len(series) // n_segments, start + 1)
             found[row, segment] = _moments(series[start:stop])
-        for scale in range(_N_LAGS):
-            lag = max(len(series) >> (scale + 2), 1) if scale < _N_LAGS - 1 else 1
+        for scale in range(n_lags):
+            lag = max(len(series) >> (scale + 2), 1) if scale < n_lags - 1 else 1
             found[row, n_segments + scale] = _changes(series, lag)
         found[row, -1] = series.min(), series.max()
     return found

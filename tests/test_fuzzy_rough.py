@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from aeon_ordinal import _workers
-from aeon_ordinal._rough import pairs
-from aeon_ordinal._rough.channels import describe
+from aeon_ordinal._fuzzy_rough import pairs
+from aeon_ordinal._fuzzy_rough.channels import N_LAGS, describe
 from aeon_ordinal._series import pack
 from aeon_ordinal.transformations import FuzzyRoughChannelSelector, FuzzyRoughSelector
 
@@ -185,7 +185,7 @@ def test_old_cases_are_not_compared_while_the_selection_holds(prune, monkeypatch
         compare(*args)
 
     monkeypatch.setattr(pairs, "_compare", spy)
-    monkeypatch.delattr("aeon_ordinal._rough.reduct.Greedy")
+    monkeypatch.delattr("aeon_ordinal._fuzzy_rough.reduct.Greedy")
     selector.partial_fit(X[200:], y[200:], prune=prune).prune()
     assert selector.steps_.equals(before)
     assert min(starts) == 200
@@ -244,7 +244,7 @@ def test_channels_are_selected_as_whole_features(
 def test_channels_in_batches_keep_an_exact_dependency(size):
     X, y = table(0, 90, 48)
     X, selector = X.reshape(90, 4, 12), FuzzyRoughChannelSelector(hierarchy=TREE)
-    found = describe(pack(X), selector.n_segments)
+    found = describe(pack(X), selector.n_segments, N_LAGS)
     for end in range(size, 91, size):
         selector.partial_fit(X[end - size : end], y[end - size : end])
         scaled = found[:end] / selector._reduct().unit

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from aeon_ordinal._rough.greedy import TIE, Greedy, dependency
-from aeon_ordinal._rough.pairs import nearest, nearest_without
-from aeon_ordinal._rough.screen import Labels, Points
+from aeon_ordinal._fuzzy_rough.greedy import TIE, Greedy, dependency
+from aeon_ordinal._fuzzy_rough.pairs import nearest, nearest_without
+from aeon_ordinal._fuzzy_rough.screen import Labels, Points
 from aeon_ordinal._workers import Workers
 
 PAPER_SIGMA = 0.2

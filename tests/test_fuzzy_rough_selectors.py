@@ -21,9 +21,9 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from test_behaviour import python
-from test_rough import TREE, table
+from test_fuzzy_rough import TREE, table
 
-from aeon_ordinal._rough.reduct import Reduct
+from aeon_ordinal._fuzzy_rough.reduct import Reduct
 from aeon_ordinal.datasets import SERIES_KINDS, make_graded_series
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.transformations import (

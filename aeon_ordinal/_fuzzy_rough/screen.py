@@ -28,10 +28,10 @@ class Labels(NamedTuple):
 
 
 class Points(NamedTuple):
-    """The cases on some features, in both precisions. Rough rows are padded."""
+    """The cases on some features, in both precisions. Single rows are padded."""
 
     exact: np.ndarray
-    rough: np.ndarray
+    single: np.ndarray
 
     @classmethod
     def of(cls, table: np.ndarray, features: Any = None) -> Self:
@@ -40,17 +40,17 @@ class Points(NamedTuple):
             table = table.take(np.asarray(features, np.intp), axis=2)
         exact = np.require(table.swapaxes(1, 2), requirements=["C", "W"])
         exact = exact.reshape(len(table), -1)
-        rough = np.zeros((len(exact) + ROWS, exact.shape[1]), np.float32)
-        rough[: len(exact)] = exact
-        return cls(exact, rough)
+        single = np.zeros((len(exact) + ROWS, exact.shape[1]), np.float32)
+        single[: len(exact)] = exact
+        return cls(exact, single)
 
 
 @kernel
-def fill_panel(rough: np.ndarray, cases: np.ndarray, panel: np.ndarray) -> None:
+def fill_panel(single: np.ndarray, cases: np.ndarray, panel: np.ndarray) -> None:
     """Put each case in a lane of the panel."""
     for lane, case in enumerate(cases):
-        for column in range(rough.shape[1]):
-            panel[column, lane] = rough[case, column]
+        for column in range(single.shape[1]):
+            panel[column, lane] = single[case, column]
 
 
 @kernel
@@ -80,20 +80,22 @@ def smaller(left: Any, right: Any) -> Any:
 
 
 @inlined
-def _sums(panel: np.ndarray, rough: np.ndarray, row: int, start: int, stop: int) -> Any:
+def _sums(
+    panel: np.ndarray, single: np.ndarray, row: int, start: int, stop: int
+) -> Any:
     """The panel's distances to eight rows, on a range of columns."""
     a = b = c = d = e = f = g = h = full(0)
-    step = rough.shape[1]
+    step = single.shape[1]
     for column in range(start, stop):
         lanes, at = load(panel, column * WIDTH), row * step + column
-        a = add_square(a, lanes, repeat(rough, at))
-        b = add_square(b, lanes, repeat(rough, at + step))
-        c = add_square(c, lanes, repeat(rough, at + 2 * step))
-        d = add_square(d, lanes, repeat(rough, at + 3 * step))
-        e = add_square(e, lanes, repeat(rough, at + 4 * step))
-        f = add_square(f, lanes, repeat(rough, at + 5 * step))
-        g = add_square(g, lanes, repeat(rough, at + 6 * step))
-        h = add_square(h, lanes, repeat(rough, at + 7 * step))
+        a = add_square(a, lanes, repeat(single, at))
+        b = add_square(b, lanes, repeat(single, at + step))
+        c = add_square(c, lanes, repeat(single, at + 2 * step))
+        d = add_square(d, lanes, repeat(single, at + 3 * step))
+        e = add_square(e, lanes, repeat(single, at + 4 * step))
+        f = add_square(f, lanes, repeat(single, at + 5 * step))
+        g = add_square(g, lanes, repeat(single, at + 6 * step))
+        h = add_square(h, lanes, repeat(single, at + 7 * step))
     return a, b, c, d, e, f, g, h
 
 
@@ -110,22 +112,22 @@ def ceiling(length: Any, n_columns: int) -> Any:
 
 
 @inlined
-def floors(panel: np.ndarray, rough: np.ndarray, row: int, out: np.ndarray) -> None:
+def floors(panel: np.ndarray, single: np.ndarray, row: int, out: np.ndarray) -> None:
     """Bound the panel's distances to the eight rows from ``row``."""
-    sums = _sums(panel, rough, row, 0, len(panel))
+    sums = _sums(panel, single, row, 0, len(panel))
     for i in range(ROWS):
         store(out, i * WIDTH, _floor(sums[i], 0, len(panel)))
 
 
 @inlined
 def floors_without(
-    panel: np.ndarray, rough: np.ndarray, row: int, block: int, out: np.ndarray
+    panel: np.ndarray, single: np.ndarray, row: int, block: int, out: np.ndarray
 ) -> None:
     """The same, whichever block of columns is left out. ``out`` has 16 rows."""
     for i in range(2 * ROWS):
         store(out, i * WIDTH, full(0))
     for start in range(0, len(panel), block):
-        sums = _sums(panel, rough, row, start, min(start + block, len(panel)))
+        sums = _sums(panel, single, row, start, min(start + block, len(panel)))
         for i in range(ROWS):
             whole, most = i * WIDTH, (ROWS + i) * WIDTH
             store(out, whole, load(out, whole) + sums[i])

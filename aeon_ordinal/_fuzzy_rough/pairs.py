@@ -5,8 +5,7 @@ from queue import SimpleQueue
 import numpy as np
 
 from aeon_ordinal._compile import kernel
-from aeon_ordinal._lanes import WIDTH, below, load, trailing_zeros
-from aeon_ordinal._rough.screen import (
+from aeon_ordinal._fuzzy_rough.screen import (
     ROWS,
     Labels,
     Points,
@@ -17,6 +16,7 @@ from aeon_ordinal._rough.screen import (
     inlined,
     lane_bits,
 )
+from aeon_ordinal._lanes import WIDTH, below, load, trailing_zeros
 from aeon_ordinal._workers import Workers
 
 
@@ -57,7 +57,7 @@ def nearest_without(
 @kernel
 def _compare(
     exact: np.ndarray,
-    rough: np.ndarray,
+    single: np.ndarray,
     codes: np.ndarray,
     negatives: np.ndarray,
     start: int,
@@ -70,10 +70,10 @@ def _compare(
     block = width * (1 + n_features // 16)  # wider is cheaper, but rules out fewer
     panel = np.zeros((n_columns, WIDTH), np.float32)
     low = np.empty((2 * ROWS, WIDTH), np.float32)
-    limits, shares = np.zeros(WIDTH, np.float32), np.empty(n_features)
+    limits, without = np.zeros(WIDTH, np.float32), np.empty(n_features)
     for head in range(start, stop, WIDTH):
         cases = np.arange(head, min(head + WIDTH, stop))
-        fill_panel(rough, cases, panel)
+        fill_panel(single, cases, panel)
         seekers = lane_bits(negatives, codes[cases])
         sought = lane_bits(negatives.T, codes[cases])
         for lane, case in enumerate(cases):
@@ -81,9 +81,9 @@ def _compare(
         end = head + len(cases)
         for row in range(0, end, ROWS):
             if n_features:
-                floors_without(panel, rough, row, block, low)
+                floors_without(panel, single, row, block, low)
             else:
-                floors(panel, rough, row, low)
+                floors(panel, single, row, low)
             for other in range(row, min(row + ROWS, end)):
                 lanes = load(low, (other - row) * WIDTH)
                 forth = below(lanes, load(limits, 0)) & seekers[codes[other]]
@@ -94,12 +94,12 @@ def _compare(
                     close &= close - 1
                     case = head + lane
                     whole = distance(exact, case, other)
-                    _leave_out(exact, case, other, whole, width, shares)
+                    _leave_out(exact, case, other, whole, width, without)
                     if forth >> lane & 1:
-                        _lower(found, case, whole, shares)
+                        _lower(found, case, whole, without)
                         limits[lane] = found[case, 0]
                     if back >> lane & 1:
-                        _lower(found, other, whole, shares)
+                        _lower(found, other, whole, without)
 
 
 @inlined
@@ -117,7 +117,7 @@ def _leave_out(
 
 
 @inlined
-def _lower(found: np.ndarray, case: int, whole: float, shares: np.ndarray) -> None:
+def _lower(found: np.ndarray, case: int, whole: float, without: np.ndarray) -> None:
     found[case, 0] = min(found[case, 0], whole)
-    for feature in range(len(shares)):
-        found[case, 1 + feature] = min(found[case, 1 + feature], shares[feature])
+    for feature in range(len(without)):
+        found[case, 1 + feature] = min(found[case, 1 + feature], without[feature])
