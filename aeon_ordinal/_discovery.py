@@ -2,7 +2,8 @@
 
 from importlib import import_module
 from inspect import getmembers, isclass
-from typing import Any
+
+type Kinds = str | type | list[str | type]
 
 _MODULES = (
     "anomaly_detection",
@@ -14,13 +15,13 @@ _MODULES = (
 
 
 def all_estimators(
-    type_filter: Any = None,
-    exclude_types: Any = None,
-    tag_filter: dict[str, Any] | None = None,
-    exclude_tags: dict[str, Any] | None = None,
+    type_filter: Kinds | None = None,
+    exclude_types: Kinds | None = None,
+    tag_filter: dict[str, object] | None = None,
+    exclude_tags: dict[str, object] | None = None,
     include_sklearn: bool = True,
     return_names: bool = True,
-) -> list:
+) -> list[tuple[str, type]] | list[type]:
     """List this package's estimators, as aeon's ``all_estimators`` lists aeon's.
 
     Parameters
@@ -40,22 +41,60 @@ def all_estimators(
     ['HierarchicalClassifier', 'OrdinalShapeletClassifier', 'ShapeletTreeClassifier']
     """
     from aeon.base import BaseAeonEstimator
-    from aeon.utils.discovery import _filter_tags, _filter_types
     from sklearn.base import BaseEstimator
 
     base = BaseEstimator if include_sklearn else BaseAeonEstimator
     found = {
-        (name, cls)
+        cls
         for module in _MODULES
-        for name, cls in getmembers(import_module(f"aeon_ordinal.{module}"), isclass)
+        for _, cls in getmembers(import_module(f"aeon_ordinal.{module}"), isclass)
         if issubclass(cls, base)
     }
     if type_filter is not None:
-        found &= set(_filter_types(type_filter, found, "type_filter"))
+        found &= _of_kinds(found, type_filter, "type_filter")
     if exclude_types is not None:
-        found -= set(_filter_types(exclude_types, found, "exclude_types"))
+        found -= _of_kinds(found, exclude_types, "exclude_types")
     if tag_filter is not None:
-        found &= set(_filter_tags(tag_filter, found, "tag_filter"))
+        found &= _with_tags(found, tag_filter, "tag_filter")
     if exclude_tags is not None:
-        found -= set(_filter_tags(exclude_tags, found, "exclude_tags"))
-    return sorted(found) if return_names else [cls for _, cls in sorted(found)]
+        found -= _with_tags(found, exclude_tags, "exclude_tags")
+    named = sorted((cls.__name__, cls) for cls in found)
+    return named if return_names else [cls for _, cls in named]
+
+
+def _of_kinds(classes: set[type], kinds: Kinds, name: str) -> set[type]:
+    from aeon.utils.base import BASE_CLASS_REGISTER as known
+
+    bases = tuple(known.get(kind, kind) for kind in _listed(kinds))
+    if not set(bases) <= set(known.values()):
+        raise ValueError(
+            f"{name} takes aeon's base classes or their names, {list(known)}; got "
+            f"{kinds!r}."
+        )
+    return {cls for cls in classes if issubclass(cls, bases)}
+
+
+def _with_tags(classes: set[type], tags: dict[str, object], name: str) -> set[type]:
+    """The classes that have each tag's value, or one in its list of values."""
+    from aeon.base import BaseAeonEstimator
+    from aeon.utils.tags import ESTIMATOR_TAGS, check_tag_value
+
+    if not isinstance(tags, dict):
+        raise TypeError(f"{name} must be a dict of tags and values; got {tags!r}.")
+    tagged = {cls for cls in classes if issubclass(cls, BaseAeonEstimator)}
+    for tag, value in tags.items():
+        if tag not in ESTIMATOR_TAGS or not check_tag_value(tag, value, False):
+            raise ValueError(
+                f"{name} has {tag!r}: {value!r}, which aeon does not know. See "
+                "aeon.utils.tags.ESTIMATOR_TAGS."
+            )
+        tagged = {
+            cls
+            for cls in tagged
+            if set(_listed(value)) & set(_listed(cls.get_class_tags().get(tag)))
+        }
+    return set(tagged)
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]

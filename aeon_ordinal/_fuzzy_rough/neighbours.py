@@ -145,7 +145,7 @@ def settle(
 def _set_limits(
     limits: np.ndarray, lane: int, best: np.ndarray, case: int, count: int, width: int
 ) -> None:
-    """The float32 distances that might improve on a case's best; last, their greatest."""
+    """The float32 distances that might beat a case's best; last, their greatest."""
     most = 0.0
     for feature in range(count):
         limit = best[case, feature]

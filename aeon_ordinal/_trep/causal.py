@@ -16,10 +16,10 @@ from aeon_ordinal._trep.convolution import (
     BEFORE,
     CENTRE,
     Run,
-    product,
     shifts_of,
 )
 from aeon_ordinal._trep.network import Weights, blocks_of, convolve, residual_block
+from aeon_ordinal._trep.onednn import product
 
 
 class _Layer:

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from aeon_ordinal._trep.onednn import product
+
 CENTRE, BEFORE, AFTER = range(3)  # the taps of a (tap, input, output) kernel
 
 Shift = tuple[int, slice, slice]  # a side tap, the rows it reads and those it adds to
@@ -34,13 +36,6 @@ def shifts_of(runs: Sequence[Run], dilation: int) -> list[Shift]:
             shifts += [(BEFORE, early, late), (AFTER, late, early)]
         start = stop
     return shifts
-
-
-def product(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
-    """``a @ b + bias``. On AMD processors oneDNN is twice as fast as torch's BLAS."""
-    if a.is_cpu and a.dtype == torch.float32 and torch.backends.mkldnn.is_available():
-        return torch.ops.mkldnn._linear_pointwise(a, b.T, bias, "none", [], "")
-    return torch.nn.functional.linear(a, b.T, bias)
 
 
 def _cut(rows: slice, size: int) -> list[slice]:

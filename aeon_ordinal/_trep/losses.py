@@ -113,7 +113,7 @@ def _take(
 
 
 def _jensen_shannon(p: Tensor, q: Tensor) -> Tensor:
-    p, q = p.clamp(min=_LEAST_PROBABILITY), q.clamp(min=_LEAST_SHARE)
+    p, q = p.clamp(min=_LEAST_PROBABILITY), q.clamp(min=_LEAST_PROBABILITY)
     mean = (p + q) / 2
     return (p * (p / mean).log() + q * (q / mean).log()).sum(1) / 2
 

@@ -75,7 +75,8 @@ class Trainer:
             (losses @ task_weights).backward()
             optimiser.step()
             with torch.no_grad():
-                torch._foreach_lerp_(means, weights, 1 / (step + 2))
+                for mean, weight in zip(means, weights, strict=True):
+                    mean.lerp_(weight, 1 / (step + 2))
                 history[step] = losses
         return (
             {
