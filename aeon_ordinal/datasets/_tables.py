@@ -8,21 +8,12 @@ import pandas as pd
 
 from aeon_ordinal._packed import Packed
 from aeon_ordinal.datasets._columns import find, names, readings, require_filled, tidy
+from aeon_ordinal.datasets._headers import split_headers
 from aeon_ordinal.datasets._times import (
     check_midnight,
     count_steps,
     read_times,
     too_sparse,
-)
-
-# What the columns of a wide table may be called.
-_STAMP = r"(?<![A-Za-z\d])(?:(?:19|20)\d\d-\d|\d\d:\d)[-+:.T \d]*\d"
-_TIMED = rf"^(.*?)({_STAMP}|\d+(?:\.\d+)?)(\D*)$"
-_ONLY_A_TIME = r"-?[\d.]+$|\d+\W\w+\W\d|\d+[-:]\d|\w{3,9} \d+,? \d{4}"
-_PART_OF_A_YEAR = (
-    r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
-    r"|\d{4}\W?[qmw]\d|q[1-4]\W+\d\d|\d{4}/\d"
 )
 
 
@@ -220,13 +211,12 @@ def _place(
 def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
     """Read the channel and the place in time of each column from its name."""
     headers = pd.Series(columns, name="names", dtype=object).astype(str).str.strip()
-    parts = headers.str.extract(_TIMED)
     in_order = "list the readings in time order in columns=."
     cure = f"Drop it, give it as case= or label=, or {in_order}"
     if headers.empty:
         raise ValueError("The table has no column left to hold readings.")
-    if parts[1].isna().any():
-        odd = headers[parts[1].isna()].iloc[0]
+    if (timeless := ~headers.str.contains(r"\d")).any():
+        odd = headers[timeless].iloc[0]
         raise ValueError(f"The name of the column {odd!r} gives no time. {cure}")
     # read_csv renames a second 0, 1, 2 to 0.1, 1.1, 2.1, which look like times.
     block = headers.str.endswith(".1").argmax()
@@ -235,21 +225,7 @@ def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
             f"The header seems to repeat, from {headers[block]!r} on. For each "
             f"channel, {in_order}"
         )
-    channels, times = (parts[0] + parts[2]).str.lower(), parts[1]
-    # In "Jan 2024" and "2024Q1", what looks like a channel is part of the time.
-    in_calendar = headers.str.lower().str.contains(_PART_OF_A_YEAR).all()
-    if headers.str.match(_ONLY_A_TIME).all() or (
-        in_calendar and channels.nunique() > 1
-    ):
-        channels, times = channels.str[:0], headers
-    elif parts[0].str.endswith("-").any() and not all(
-        pd.to_numeric(own, errors="coerce").dropna().is_monotonic_increasing
-        for _, own in times.groupby(channels)
-    ):
-        raise ValueError(
-            f"In the names {headers[:6].tolist()}, '-' could be a minus sign. List the "
-            "readings in time order in columns=."
-        )
+    channels, times = split_headers(headers)
     codes, ids = pd.factorize(channels)
     sets = times.groupby(codes).agg(frozenset)
     if sets.nunique() > 1:

@@ -218,6 +218,8 @@ def named(form):
         named(lambda t: f"level_{MONTHS[t]:%Y-%m-%d}"),
         named(lambda t: f"level {9 + t // 4:02}:{t % 4 * 15:02}"),
         named(lambda t: f"dec_{t}"),
+        named(lambda t: f"t 1 {DAYS[t]:%Y-%m-%d}"),
+        named(lambda t: f"{DAYS[t]:%d %b %Y}"),
         named(lambda t: f"{MONTHS[t]:%B %Y}"),
         named(lambda t: f"{t / 10:g}"),
         named(lambda t: f"{DAYS[t]:%d/%m/%Y}"),
@@ -243,6 +245,22 @@ def test_a_wide_table_may_have_channels_gaps_and_any_names():
     assert np.flatnonzero(np.isnan(cases[0])).tolist() == [0, 7]
 
 
+@pytest.mark.parametrize(
+    ("names", "times"),
+    [
+        (["CO2", "NO2"], range(1990, 2030)),
+        (["t", "h"], range(1990, 2030)),
+        (["Q1", "Q2"], range(1, 41)),
+        (["sensor_1", "sensor_2"], range(1, 41)),
+        (["ra", "dec"], range(40)),
+        (["x", "y"], MONTHS.strftime("%Y-%m")),
+    ],
+)
+def test_a_channel_is_not_taken_for_part_of_a_date(names, times):
+    headers = [f"{name}_{time}" for name in names for time in times]
+    assert_array_equal(from_wide(pd.DataFrame(X.reshape(len(X), -1), None, headers)), X)
+
+
 @pytest.mark.parametrize("times", [LONG["t"], DAYS])
 def test_a_pivoted_table_keeps_its_channels(times):
     table = LONG.assign(t=times).pivot(index="id", columns="t", values=["x", "a"])
@@ -255,6 +273,10 @@ def test_a_pivoted_table_keeps_its_channels(times):
         (named(lambda t: NIGHT[t]), "after midnight.*columns="),
         (named(lambda t: f"Q{t % 4 + 1} {2020 + t // 4}"), "columns="),
         (named(lambda t: f"{MONTHS[t]:%b-%y}"), "columns="),
+        (named(lambda t: f"{2020 + t // 20}-W{t % 20 + 1:02}"), "columns="),
+        (named(lambda t: f"sales_{QUARTERS[t]}"), "columns="),
+        (named(lambda t: f"x_{t % 4 + 1}_{2020 + t // 4}"), "columns="),
+        (named(lambda t: f"0{t % 4 + 1}/02/{2020 + t // 4}"), "month first"),
         (named(lambda t: f"x_{t}_2024"), "a channel of one point"),
         (read(named(lambda t: t % 20).to_csv()), "repeat, from '0.1' on"),
         (WIDE.assign(age=50), "'age' gives no time"),
