@@ -4,7 +4,7 @@ from aeon.testing.estimator_checking import parametrize_with_checks
 from sklearn.utils import estimator_checks
 
 from aeon_ordinal import all_estimators
-from aeon_ordinal.tabular import OrdinalRidgeClassifier
+from aeon_ordinal.tabular import OrdinalRidgeClassifier, TunedSVM
 from aeon_ordinal.transformations import SAX
 
 
@@ -14,7 +14,7 @@ def test_aeon_checks(check):
 
 
 @estimator_checks.parametrize_with_checks(
-    [OrdinalRidgeClassifier(cost="zero_one")],
+    [OrdinalRidgeClassifier(cost="zero_one"), TunedSVM(grid=[1, 10])],
     expected_failed_checks=lambda estimator: {
         "check_classifiers_classes": "three bare words have no order, so we refuse them"
     },
@@ -43,3 +43,7 @@ def test_all_estimators_takes_aeons_filters():
     assert "SAX" not in names(exclude_tags={"algorithm_type": "dictionary"})
     with pytest.raises(ValueError, match="type_filter"):
         all_estimators("grader")
+    assert "SAX" in names(tag_filter={"X_inner_type": ["numpy3D", "numpy2D"]})
+    for tags in {"colour": "red"}, {"algorithm_type": "magic"}:
+        with pytest.raises(ValueError, match="exclude_tags"):
+            all_estimators(exclude_tags=tags)

@@ -1,6 +1,6 @@
 """scikit-learn classifiers that grade a table of features."""
 
 from aeon_ordinal.tabular._ridge import OrdinalRidgeClassifier
-from aeon_ordinal.tabular._svm import make_svm
+from aeon_ordinal.tabular._svm import TunedSVM, make_svm
 
-__all__ = ["OrdinalRidgeClassifier", "make_svm"]
+__all__ = ["OrdinalRidgeClassifier", "TunedSVM", "make_svm"]

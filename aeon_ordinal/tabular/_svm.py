@@ -1,19 +1,21 @@
 """The three support vector heads of the CD-Cover paper."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_choice
 from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._series import LARGEST
+from aeon_ordinal._table import check_table, stack_cases
+from aeon_ordinal._typing import Labels, Order, TableLike
 from aeon_ordinal.labels._targets import check_grades
 from aeon_ordinal.learners._folds import deal_folds
 
@@ -24,11 +26,17 @@ _FOLDS = 5
 
 def make_svm(
     kind: str = "svc",
-    order: Any = None,
+    order: Order = None,
     grid: Sequence[float] = _GRID,
     n_jobs: int = 1,
 ) -> TunedSVM:
-    """Make an RBF support vector classifier, tuned by 5-fold accuracy.
+    """Make a :class:`TunedSVM`, and check at once that its solver is installed."""
+    _solver(kind)
+    return TunedSVM(kind, order, grid, n_jobs)
+
+
+class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
+    """An RBF support vector classifier, tuned by 5-fold accuracy.
 
     Parameters
     ----------
@@ -43,41 +51,46 @@ def make_svm(
     n_jobs : int, default=1
         Processes for the grid search.
 
+    Attributes
+    ----------
+    classes_, order_ : ndarray
+        The labels, sorted, and the grades, lowest first.
+    svm_ : estimator
+        The best model, fitted on the grades' ranks.
+
     Examples
     --------
     >>> X, y = [[0], [1], [2], [5], [6], [7]], [1, 1, 1, 2, 2, 2]
-    >>> make_svm("svc", grid=[1, 10]).fit(X, y).predict([[1], [6]])
+    >>> TunedSVM("svc", grid=[1, 10]).fit(X, y).predict([[1], [6]])
     array([1, 2])
     """
-    _solver(kind)
-    return TunedSVM(kind, order, grid, n_jobs)
-
-
-class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
-    """What :func:`make_svm` returns. ``svm_`` is the best model, fitted on ranks."""
 
     def __init__(
-        self, kind: str, order: Any, grid: Sequence[float], n_jobs: int
+        self,
+        kind: str = "svc",
+        order: Order = None,
+        grid: Sequence[float] = _GRID,
+        n_jobs: int = 1,
     ) -> None:
         self.kind = kind
         self.order = order
         self.grid = grid
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> Self:
-        X = validate_data(self, X, dtype=np.float64)
-        scale, labels = check_grades(y, self.order, len(X))
+    def fit(self, X: TableLike, y: Labels) -> Self:
+        table = self._table(X, fitting=True)
+        scale, labels = check_grades(y, self.order, len(table))
         self.order_, self.classes_ = scale.grades, np.unique(labels)
         _, first, ranks = np.unique(scale.ranks(labels), True, True)
         self._rising = labels[first]
-        self._scaler = StandardScaler().fit(X)
-        table = self._scaler.transform(X)
+        self._scaler = StandardScaler().fit(table)
+        table = self._scaler.transform(table)
 
         folds = deal_folds(ranks, _FOLDS)
         folds[np.bincount(ranks)[ranks] == 1] = -1  # a grade's only case always trains
         svm = _solver(self.kind)
         if folds.max() >= 0:
-            grid = {"C": list(self.grid), "gamma": np.divide(self.grid, X.shape[1])}
+            grid = {"C": list(self.grid), "gamma": np.divide(self.grid, table.shape[1])}
             search = GridSearchCV(
                 svm, grid, cv=PredefinedSplit(folds), n_jobs=self.n_jobs, refit=False
             )
@@ -85,13 +98,17 @@ class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
         self.svm_ = svm.fit(table, ranks)
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = self._table(X, fitting=False)
         return self._rising[self.svm_.predict(self._scaler.transform(X))]
 
+    def _table(self, X: TableLike, fitting: bool) -> np.ndarray:
+        table = check_table(self, stack_cases(X), fitting, LARGEST, allow_nan=False)
+        return table.astype(np.float64, copy=False)
 
-def _solver(kind: str) -> Any:
+
+def _solver(kind: str) -> BaseEstimator:
     check_choice(kind, "kind", ("svc", *_CONSTRAINTS))
     if kind == "svc":
         return SVC()

@@ -11,14 +11,13 @@ from aeon.base import BaseSeriesEstimator
 
 from aeon_ordinal import all_estimators
 from aeon_ordinal._saving import FORMAT_VERSION
-from aeon_ordinal.tabular import make_svm
 from aeon_ordinal.transformations import TRepTransformer
 
 FOLDER = Path(__file__).with_name(f"format_{FORMAT_VERSION}")
 GRADES = ["none", "mild", "severe"]
 TREE = {"none": None, "ill": None, "mild": "ill", "severe": "ill"}
 TABULAR = ("FuzzyRoughSelector", "OrdinalRidgeClassifier", "TunedSVM")
-CLASSES = dict(all_estimators()) | {"TunedSVM": lambda: make_svm(grid=[1])}
+CLASSES = dict(all_estimators())
 NARROW = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 2}
 
 
@@ -30,6 +29,7 @@ def fitted(name):
         :, None, None
     ] % 3 * np.arange(12)
     settings = {"order": GRADES, "hierarchy": TREE, "random_state": 0, "max_shift": 3}
+    settings["grid"] = [1]
     settings["encoder"] = TRepTransformer(time_embedding=None, **NARROW)
     model.set_params(
         **{k: v for k, v in (settings | NARROW).items() if k in model.get_params()}

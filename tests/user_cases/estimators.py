@@ -6,10 +6,10 @@ from sklearn.base import clone, is_classifier
 
 from aeon_ordinal import all_estimators
 from aeon_ordinal.classification import ShapeletTreeClassifier
-from aeon_ordinal.tabular import OrdinalRidgeClassifier
+from aeon_ordinal.tabular import OrdinalRidgeClassifier, TunedSVM
 from aeon_ordinal.transformations import FuzzyRoughSelector, TRepTransformer
 
-TABULAR = [FuzzyRoughSelector, OrdinalRidgeClassifier]
+TABULAR = [FuzzyRoughSelector, OrdinalRidgeClassifier, TunedSVM]
 SERIES = [
     cls
     for _, cls in all_estimators(["classifier", "transformer"])
@@ -28,6 +28,8 @@ def each(classes):
 def make(cls, **params):
     if cls is TRepTransformer:
         params = {"n_iterations": 1, "output_dims": 8, "hidden_dims": 4} | params
+    if cls is TunedSVM:
+        params = {"grid": [1, 10]} | params
     if "random_state" in cls().get_params():
         params.setdefault("random_state", 0)
     return clone(cls(**params))
@@ -57,7 +59,9 @@ def output(model, X):
     classes = model.classes_.tolist()
     order = getattr(model, "order_", model.classes_).tolist()
     rising = [classes.index(grade) for grade in order if grade in classes]
-    return list(model.predict_proba(X)[:, rising])
+    if hasattr(model, "predict_proba"):
+        return list(model.predict_proba(X)[:, rising])
+    return list(1.0 * (model.predict(X)[:, None] == model.classes_[rising]))
 
 
 def flat(model, X):
