@@ -21,7 +21,7 @@ def all_estimators(
     exclude_tags: dict[str, object] | None = None,
     include_sklearn: bool = True,
     return_names: bool = True,
-) -> list[tuple[str, type]] | list[type]:
+) -> list:
     """List this package's estimators, as aeon's ``all_estimators`` lists aeon's.
 
     Parameters
@@ -77,23 +77,38 @@ def _of_kinds(classes: set[type], kinds: Kinds, name: str) -> set[type]:
 def _with_tags(classes: set[type], tags: dict[str, object], name: str) -> set[type]:
     """The classes that have each tag's value, or one in its list of values."""
     from aeon.base import BaseAeonEstimator
-    from aeon.utils.tags import ESTIMATOR_TAGS, check_tag_value
+    from aeon.utils.tags import ESTIMATOR_TAGS
 
     if not isinstance(tags, dict):
         raise TypeError(f"{name} must be a dict of tags and values; got {tags!r}.")
-    tagged = {cls for cls in classes if issubclass(cls, BaseAeonEstimator)}
     for tag, value in tags.items():
-        if tag not in ESTIMATOR_TAGS or not check_tag_value(tag, value, False):
+        if tag not in ESTIMATOR_TAGS or not _is_allowed(
+            value, ESTIMATOR_TAGS[tag]["type"]
+        ):
             raise ValueError(
                 f"{name} has {tag!r}: {value!r}, which aeon does not know. See "
                 "aeon.utils.tags.ESTIMATOR_TAGS."
             )
-        tagged = {
-            cls
-            for cls in tagged
-            if set(_listed(value)) & set(_listed(cls.get_class_tags().get(tag)))
-        }
-    return set(tagged)
+    tagged: dict[type, dict[str, object]] = {
+        cls: cls.get_class_tags()  # type: ignore[attr-defined]
+        for cls in classes
+        if issubclass(cls, BaseAeonEstimator)
+    }
+    return {
+        cls
+        for cls, own in tagged.items()
+        if all(set(_listed(tags[tag])) & set(_listed(own.get(tag))) for tag in tags)
+    }
+
+
+def _is_allowed(value: object, types: object) -> bool:
+    """aeon gives a tag's types as names, as None, or as (name, choices)."""
+    return any(
+        all(item in kind[1] for item in _listed(value))
+        if isinstance(kind, tuple)
+        else kind == (None if value is None else type(value).__name__)
+        for kind in _listed(types)
+    )
 
 
 def _listed(value: object) -> list[object]:

@@ -6,12 +6,16 @@ registers the processor has. ``+ - * /`` work lane by lane, and with scalars.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
+from numba.core.typing import Context, Signature
 from numba.extending import (
     lower_builtin,
     models,
@@ -25,25 +29,50 @@ WIDTH = 16
 intrinsic: Callable[[Callable], Callable] = extending.intrinsic
 
 
+type Scalar = float | np.floating
+type _Values = Sequence[ir.Value]
+type _Emit = Callable[[BaseContext, ir.IRBuilder, Signature, _Values], ir.Value | None]
+type _Typed = tuple[Signature, _Emit]
+
+
+class Vector(Protocol):
+    """A value of the numba type ``Lanes``, as a kernel sees it."""
+
+    def __add__(self, other: Vector | Scalar) -> Vector: ...
+    def __sub__(self, other: Vector | Scalar) -> Vector: ...
+    def __mul__(self, other: Vector | Scalar) -> Vector: ...
+    def __truediv__(self, other: Vector | Scalar) -> Vector: ...
+    def __radd__(self, other: Scalar) -> Vector: ...
+    def __rsub__(self, other: Scalar) -> Vector: ...
+    def __rmul__(self, other: Scalar) -> Vector: ...
+    def __rtruediv__(self, other: Scalar) -> Vector: ...
+
+
 class Lanes(types.Type):
-    def __init__(self, dtype: types.Float) -> None:
+    def __init__(self, dtype: types.Type) -> None:
         self.dtype = dtype
         super().__init__(f"Lanes({dtype})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+    def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
 
 
-def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
+def _shuffle(builder: ir.IRBuilder, vector: ir.Value, picks: list[int]) -> ir.Value:
     mask = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), picks)
     return builder.shuffle_vector(vector, vector, mask)
 
 
-def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+def _widen(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    value: ir.Value,
+    kind: types.Type,
+    lanes: Lanes,
+) -> ir.Value:
     """Copy a scalar to every lane; leave lanes as they are."""
     if isinstance(kind, Lanes):
         return value
@@ -53,14 +82,22 @@ def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> A
     return _shuffle(builder, vector, [0] * WIDTH)
 
 
-def _operands(context: Any, builder: Any, signature: Any, args: Any) -> list:
+def _operands(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+) -> list[ir.Value]:
     return [
         _widen(context, builder, value, kind, signature.return_type)
         for value, kind in zip(args, signature.args, strict=True)
     ]
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, size: int) -> Any:
+def _address(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    signature: Signature,
+    args: _Values,
+    size: int,
+) -> ir.Value:
     """Point at ``array[index]``, checking ``size`` items under NUMBA_BOUNDSCHECK."""
     array = context.make_array(signature.args[0])(context, builder, args[0])
     index = context.cast(builder, args[1], signature.args[1], types.intp)
@@ -72,10 +109,12 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, size: int) -
 
 
 def _define_operator(function: Callable, instruction: str) -> None:
-    def result(left: Any, right: Any) -> Any:
+    def result(left: types.Type, right: types.Type) -> Lanes | None:
         return next((x for x in (left, right) if isinstance(x, Lanes)), None)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         operands = _operands(context, builder, signature, args)
         return getattr(builder, instruction)(*operands, flags=["contract"])
 
@@ -91,40 +130,48 @@ _define_operator(operator.truediv, "fdiv")
 
 
 @intrinsic
-def full(typing: Any, value: Any) -> Any:
+def full(typing: Context, value: types.Number) -> _Typed:
     """``value`` in every float32 lane."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         return _operands(context, builder, signature, args)[0]
 
     return Lanes(types.float32)(value), emit
 
 
 @intrinsic
-def counting(typing: Any) -> Any:
+def counting(typing: Context) -> _Typed:
     """0, 1, 2, ... in float32 lanes."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         return ir.VectorType(ir.FloatType(), WIDTH)([float(i) for i in range(WIDTH)])
 
     return Lanes(types.float32)(), emit
 
 
 @intrinsic
-def load(typing: Any, array: Any, index: Any) -> Any:
+def load(typing: Context, array: types.Array, index: types.Integer) -> _Typed:
     """``array.flat[index : index + WIDTH]``."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         return builder.load(_address(context, builder, signature, args, WIDTH), align=1)
 
     return Lanes(array.dtype)(array, index), emit
 
 
 @intrinsic
-def repeat(typing: Any, array: Any, index: Any) -> Any:
+def repeat(typing: Context, array: types.Array, index: types.Integer) -> _Typed:
     """``array.flat[index]`` in every lane, with no test for a negative index."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         item = builder.load(_address(context, builder, signature, args, 1), align=1)
         return _shuffle(builder, item, [0] * WIDTH)
 
@@ -132,10 +179,14 @@ def repeat(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+def store(
+    typing: Context, array: types.Array, index: types.Integer, lanes: Lanes
+) -> _Typed:
     """``array.flat[index : index + WIDTH] = lanes``."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> None:
         address = _address(context, builder, signature, args, WIDTH)
         builder.store(args[2], address, align=1)
 
@@ -143,24 +194,28 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def narrow(typing: Any, lanes: Any) -> Any:
+def narrow(typing: Context, lanes: Lanes) -> _Typed:
     """Round float64 lanes to float32."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         return builder.fptrunc(args[0], ir.VectorType(ir.FloatType(), WIDTH))
 
     return Lanes(types.float32)(lanes), emit
 
 
 @intrinsic
-def root(typing: Any, lanes: Any) -> Any:
+def root(typing: Context, lanes: Lanes) -> _Typed:
     """The square root of each lane."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         function = cgutils.get_or_insert_function(
             builder.module,
             ir.FunctionType(args[0].type, [args[0].type]),
-            f"llvm.sqrt.v{WIDTH}f{lanes.dtype.bitwidth}",
+            f"llvm.sqrt.v{WIDTH}{args[0].type.element.intrinsic_name}",
         )
         return builder.call(function, args)
 
@@ -168,10 +223,18 @@ def root(typing: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+def if_less(
+    typing: Context,
+    left: types.Type,
+    right: types.Type,
+    then: types.Type,
+    otherwise: types.Type,
+) -> _Typed:
     """``np.where(left < right, then, otherwise)``; any but one may be scalar."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         left, right, then, otherwise = _operands(context, builder, signature, args)
         return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
@@ -180,10 +243,12 @@ def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> An
 
 
 @intrinsic
-def below(typing: Any, lanes: Any, limit: Any) -> Any:
+def below(typing: Context, lanes: Lanes, limit: types.Type) -> _Typed:
     """An integer with a bit set for each lane that is less than ``limit``."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         right = _widen(context, builder, args[1], limit, lanes)
         flags = builder.fcmp_ordered("<", args[0], right)
         return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
@@ -192,17 +257,21 @@ def below(typing: Any, lanes: Any, limit: Any) -> Any:
 
 
 @intrinsic
-def trailing_zeros(typing: Any, bits: Any) -> Any:
+def trailing_zeros(typing: Context, bits: types.Integer) -> _Typed:
     """The place of the lowest bit that is set, as in a result of ``below``."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         return builder.cttz(args[0], ir.IntType(1)(0))
 
     return bits(bits), emit
 
 
-def _reduction(combine: Callable) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _reduction(combine: Callable[..., ir.Value]) -> Callable:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
         vector, half = args[0], WIDTH
         while half := half // 2:
             other = _shuffle(builder, vector, [lane ^ half for lane in range(WIDTH)])

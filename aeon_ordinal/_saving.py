@@ -1,6 +1,7 @@
 """The format version that every saved estimator carries."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import cast
 
 from aeon_ordinal._migration import UPGRADES
 
@@ -11,16 +12,17 @@ FORMAT_VERSION = 2
 class CarriesFormat:
     """Stamps saved state with its format, and refuses state from a later release."""
 
-    def __getstate__(self) -> dict[str, Any]:
-        state: dict[str, Any] = vars(self) | {"_format_version": FORMAT_VERSION}
+    def __getstate__(self) -> dict[str, object]:
+        state: dict[str, object] = vars(self) | {"_format_version": FORMAT_VERSION}
         # skops cannot save pandas objects, as in order=y.cat.categories.
-        if type(state.get("order")).__module__.startswith("pandas"):
-            state["order"] = list(state["order"])
+        order = state.get("order")
+        if isinstance(order, Iterable) and type(order).__module__.startswith("pandas"):
+            state["order"] = list(order)
         return state
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         state = dict(state)
-        if (version := state.pop("_format_version")) > FORMAT_VERSION:
+        if (version := cast(int, state.pop("_format_version"))) > FORMAT_VERSION:
             raise ValueError(
                 f"This {type(self).__name__} was saved in format {version}, by a newer "
                 f"release of aeon-ordinal. This release reads formats up to "

@@ -1,6 +1,7 @@
 """Names for the kinds of input that many functions take."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,3 +20,7 @@ type Hierarchy = LabelTree | Mapping | pd.Series | str | None
 type Cost = str | ArrayLike
 type ClassWeight = dict[str | float, float] | str | None
 type Seed = int | np.random.RandomState | None
+type Step = float | str | timedelta | np.timedelta64 | None  # between readings
+type Params = dict[str, object]  # an estimator's, by name
+type Tags = dict[str, object]
+type OneSeries = np.ndarray | pd.Series | pd.DataFrame

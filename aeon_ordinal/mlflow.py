@@ -2,7 +2,7 @@
 
 from importlib.metadata import requires, version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,23 @@ from sklearn.utils.validation import check_is_fitted
 
 from aeon_ordinal._extras import import_extra, import_mlflow
 
+if TYPE_CHECKING:
+    from mlflow.models.model import ModelInfo
+    from mlflow.types import Schema
+
 __all__ = ["log_model"]
 
 # Words in the names or parameters of the parts that need an extra.
 _EXTRAS = {"torch": ("TRep", "QUANT", "Hydra"), "skordinal": ("svor", "SVOR")}
 
 
-def log_model(model: Any, name: str = "model", **options: Any) -> Any:
+def log_model(
+    model: BaseEstimator,
+    name: str = "model",
+    *,
+    extra_pip_requirements: list[str] | None = None,
+    **options: object,
+) -> ModelInfo:
     """Log a fitted model in MLflow's safe format, skops. It needs the ``mlflow`` extra.
 
     The signature admits any number of cases and any length of series. A copy of this
@@ -33,6 +43,8 @@ def log_model(model: Any, name: str = "model", **options: Any) -> Any:
         holds one. For one of our sktime objects, its ``aeon_`` is logged.
     name : str, default="model"
         The name under which to log it.
+    extra_pip_requirements : list of str, optional
+        The packages that your own parts of the model need.
     **options
         For ``mlflow.sklearn.log_model``, such as ``registered_model_name``, or
         ``pyfunc_predict_fn="predict_proba"`` to serve probabilities.
@@ -45,10 +57,9 @@ def log_model(model: Any, name: str = "model", **options: Any) -> Any:
     mlflow = import_mlflow()
     model = getattr(model, "aeon_", model)
     _check_servable(model, options.get("pyfunc_predict_fn", "predict"))
-    extra = options.pop("extra_pip_requirements", None) or []
-    defaults: dict[str, Any] = {
+    defaults: dict[str, object] = {
         "code_paths": [str(Path(__file__).parent)],
-        "pip_requirements": _requirements(model) + extra,
+        "pip_requirements": [*_requirements(model), *(extra_pip_requirements or ())],
     }
     if options.setdefault("serialization_format", "skops") == "skops":
         defaults["skops_trusted_types"] = _types_in(model)
@@ -58,7 +69,7 @@ def log_model(model: Any, name: str = "model", **options: Any) -> Any:
     return mlflow.sklearn.log_model(model, name=name, **defaults | options)
 
 
-def _check_servable(model: Any, method: str) -> None:
+def _check_servable(model: BaseEstimator, method: object) -> None:
     if not isinstance(model, BaseEstimator):
         raise TypeError(
             "log_model takes a fitted estimator of this package, aeon or scikit-learn; "
@@ -74,7 +85,7 @@ def _check_servable(model: Any, method: str) -> None:
         )
 
 
-def _types_in(model: Any) -> list[str]:
+def _types_in(model: BaseEstimator) -> list[str]:
     skops = import_extra("skops.io", "mlflow")
     try:
         return skops.get_untrusted_types(data=skops.dumps(model))
@@ -87,7 +98,7 @@ def _types_in(model: Any) -> list[str]:
         ) from error
 
 
-def _inputs(model: Any) -> Any:
+def _inputs(model: BaseEstimator) -> Schema | None:
     """The schema of what the model's first step takes, if that can be known."""
     types = import_mlflow().types
     if hasattr(model, "best_estimator_"):
@@ -112,7 +123,7 @@ def _inputs(model: Any) -> Any:
     return types.Schema([types.TensorSpec(np.dtype(float), shape)])
 
 
-def _requirements(model: Any) -> list[str]:
+def _requirements(model: BaseEstimator) -> list[str]:
     declared = map(Requirement, requires("aeon-ordinal") or [])
     packages = [need.name for need in declared if not need.marker] + ["skops"]
     parts = f"{type(model)} {model.get_params()}"

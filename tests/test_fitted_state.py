@@ -45,7 +45,8 @@ def test_a_channel_selector_describes_later_batches_as_it_did_the_first(monkeypa
 
 
 @pytest.mark.parametrize("flat_spread", [None, 1e-3])
-def test_a_flat_channel_counts_only_if_it_is_given_a_spread(flat_spread, rng):
+def test_a_flat_channel_counts_only_if_it_is_given_a_spread(flat_spread):
+    rng = np.random.default_rng(0)
     X = np.stack([rng.normal(size=(4, 12)), np.full((4, 12), 7.0)], axis=1)
     encoder = TRepTransformer(flat_spread=flat_spread, **NARROW).fit(X)
     moved = encoder.transform(X + np.array([[0], [1]])) != encoder.transform(X)

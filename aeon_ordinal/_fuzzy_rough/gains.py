@@ -1,12 +1,10 @@
 """Kernels that weigh every candidate feature at once."""
 
-from typing import Any
-
 import numpy as np
 
 from aeon_ordinal._compile import kernel
 from aeon_ordinal._fuzzy_rough.screen import add_square, inlined, smaller
-from aeon_ordinal._lanes import WIDTH, full, load, store
+from aeon_ordinal._lanes import WIDTH, Vector, full, load, store
 
 _SPAN = 256  # features and cases taken together: they fit in cache, and sum accurately
 _SAFE_LEAD = 0.3  # one feature seldom makes up this much. It bears on speed alone.
@@ -62,7 +60,11 @@ def gain_bounds(
 
 
 @inlined
-def _rise(single: np.ndarray, here: Any, place: int) -> Any:
+def _rise(
+    single: np.ndarray,
+    here: tuple[int, int, tuple[int, ...], tuple[Vector, ...]],
+    place: int,
+) -> Vector:
     """How far beyond its nearest the better of two of a case's negatives would lie."""
     feature, case, others, leads = here
     step, size = single.shape[2], single.shape[1] * single.shape[2]

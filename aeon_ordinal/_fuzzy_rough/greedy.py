@@ -12,7 +12,7 @@ import numpy as np
 from aeon_ordinal._fuzzy_rough import neighbours
 from aeon_ordinal._fuzzy_rough.gains import gain_bounds, sweep
 from aeon_ordinal._fuzzy_rough.neighbours import LISTED
-from aeon_ordinal._fuzzy_rough.screen import Labels, Points, ceiling
+from aeon_ordinal._fuzzy_rough.screen import CodedLabels, Points, ceiling
 from aeon_ordinal._lanes import WIDTH
 from aeon_ordinal._workers import Workers
 
@@ -32,7 +32,7 @@ class Greedy:
     def __init__(
         self,
         table: np.ndarray,
-        labels: Labels,
+        labels: CodedLabels,
         chosen: list[int],
         nearest: np.ndarray | None,
         rate: float,

@@ -4,8 +4,6 @@
 empty place has an infinite distance. A *tile* is a table of 16 candidate features.
 """
 
-from typing import Any
-
 import numpy as np
 
 from aeon_ordinal._compile import kernel
@@ -20,7 +18,15 @@ from aeon_ordinal._fuzzy_rough.screen import (
     lane_bits,
     smaller,
 )
-from aeon_ordinal._lanes import WIDTH, below, load, repeat, store, trailing_zeros
+from aeon_ordinal._lanes import (
+    WIDTH,
+    Vector,
+    below,
+    load,
+    repeat,
+    store,
+    trailing_zeros,
+)
 
 LISTED = 32
 
@@ -155,7 +161,7 @@ def _set_limits(
 
 
 @inlined
-def _with_tile(tile: np.ndarray, case: int, other: int, length: float) -> Any:
+def _with_tile(tile: np.ndarray, case: int, other: int, length: float) -> Vector:
     """A pair's distance with each of the tile's features added."""
     size = tile.shape[1] * WIDTH
     gaps = load(tile, case * size) - load(tile, other * size)
@@ -168,7 +174,11 @@ def _with_tile(tile: np.ndarray, case: int, other: int, length: float) -> Any:
 
 @kernel
 def scan(
-    tile: np.ndarray, cases: np.ndarray, ids: np.ndarray, near: np.ndarray, best: Any
+    tile: np.ndarray,
+    cases: np.ndarray,
+    ids: np.ndarray,
+    near: np.ndarray,
+    best: np.ndarray,
 ) -> None:
     """Set ``best`` to the least listed distances with each feature of a tile added."""
     for case in cases:

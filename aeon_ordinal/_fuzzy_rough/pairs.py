@@ -7,7 +7,7 @@ import numpy as np
 from aeon_ordinal._compile import kernel
 from aeon_ordinal._fuzzy_rough.screen import (
     ROWS,
-    Labels,
+    CodedLabels,
     Points,
     distance,
     fill_panel,
@@ -21,7 +21,7 @@ from aeon_ordinal._workers import Workers
 
 
 def nearest(
-    points: Points, labels: Labels, known: np.ndarray, first: int, workers: Workers
+    points: Points, labels: CodedLabels, known: np.ndarray, first: int, workers: Workers
 ) -> np.ndarray:
     """Lower ``known`` by every pair that has a case from ``first`` on.
 
@@ -31,7 +31,7 @@ def nearest(
 
 
 def nearest_without(
-    points: Points, labels: Labels, known: np.ndarray, first: int, workers: Workers
+    points: Points, labels: CodedLabels, known: np.ndarray, first: int, workers: Workers
 ) -> np.ndarray:
     """The same, where column 1 + f of ``known`` is for all features but f."""
     n_cases, n_columns = points.exact.shape

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
 from aeon_ordinal._fuzzy_rough.greedy import TIE, Greedy, dependency
 from aeon_ordinal._fuzzy_rough.pairs import nearest, nearest_without
-from aeon_ordinal._fuzzy_rough.screen import Labels, Points
+from aeon_ordinal._fuzzy_rough.screen import CodedLabels, Points
 from aeon_ordinal._workers import Workers
 
 PAPER_SIGMA = 0.2
@@ -66,7 +66,7 @@ class Reduct:
         return self._measure(self.on_all)
 
     def absorb(
-        self, batch: np.ndarray, labels: Labels, settings: Settings, prune: bool
+        self, batch: np.ndarray, labels: CodedLabels, settings: Settings, prune: bool
     ) -> None:
         """Take in cases, and select features until the dependency is enough.
 
@@ -195,20 +195,26 @@ class Reduct:
         self.on_selected = self.without[:, 0].copy()
 
     def _nearest(
-        self, features: list | None, known: np.ndarray, first: int, settings: Settings
+        self,
+        features: list[int] | None,
+        known: np.ndarray,
+        first: int,
+        settings: Settings,
     ) -> np.ndarray:
         points = Points.of(self.table, features)
         return nearest(points, self._labels, known, first, settings.workers)
 
-    def _suffices(self, score: Any, settings: Settings) -> Any:
+    def _suffices(
+        self, score: float | np.ndarray, settings: Settings
+    ) -> bool | np.ndarray:
         return self.target - score <= settings.epsilon + TIE
 
     def _measure(self, distances: np.ndarray) -> float:
         return float(dependency(distances, self._rate))
 
     @property
-    def _labels(self) -> Labels:
-        return Labels(self.codes, self.negatives)
+    def _labels(self) -> CodedLabels:
+        return CodedLabels(self.codes, self.negatives)
 
     @property
     def _rate(self) -> float:

@@ -1,13 +1,14 @@
 """Lower bounds on the distances from a panel of 16 cases to eight others."""
 
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
 from aeon_ordinal._compile import kernel
-from aeon_ordinal._lanes import WIDTH, full, if_less, load, repeat, store, total
+from aeon_ordinal._lanes import WIDTH, Vector, full, if_less, load, repeat, store, total
 
 ROWS = 8  # enough independent sums to keep the vector units busy
 
@@ -20,7 +21,7 @@ _SUMMING = 2e-7  # and adding them up, by k times this share
 inlined = njit(forceinline=True, error_model="numpy")
 
 
-class Labels(NamedTuple):
+class CodedLabels(NamedTuple):
     """Class numbers, and whether class b is a negative of class a, at ``[a, b]``."""
 
     codes: np.ndarray
@@ -34,7 +35,7 @@ class Points(NamedTuple):
     single: np.ndarray
 
     @classmethod
-    def of(cls, table: np.ndarray, features: Any = None) -> Self:
+    def of(cls, table: np.ndarray, features: Sequence[int] | None = None) -> Self:
         """Lay out the chosen features, or all, with each one's numbers adjacent."""
         if features is not None:
             table = table.take(np.asarray(features, np.intp), axis=2)
@@ -64,25 +65,25 @@ def lane_bits(relation: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def add_square(sums: Any, left: Any, right: Any) -> Any:
+def add_square(sums: Vector, left: Vector, right: Vector) -> Vector:
     difference = left - right
     return sums + difference * difference
 
 
 @kernel
-def larger(left: Any, right: Any) -> Any:
+def larger(left: Vector, right: Vector | float) -> Vector:
     return if_less(right, left, left, right)
 
 
 @kernel
-def smaller(left: Any, right: Any) -> Any:
+def smaller(left: Vector, right: Vector | float) -> Vector:
     return if_less(left, right, left, right)
 
 
 @inlined
 def _sums(
     panel: np.ndarray, single: np.ndarray, row: int, start: int, stop: int
-) -> Any:
+) -> tuple[Vector, ...]:
     """The panel's distances to eight rows, on a range of columns."""
     a = b = c = d = e = f = g = h = full(0)
     step = single.shape[1]
@@ -100,13 +101,13 @@ def _sums(
 
 
 @kernel
-def _floor(sums: Any, excused: Any, n_columns: int) -> Any:
+def _floor(sums: Vector, excused: Vector | float, n_columns: int) -> Vector:
     shrunk = sums * (1 - RELATIVE - _SUMMING * n_columns)
     return larger(shrunk - excused - ABSOLUTE * n_columns, 0)
 
 
 @register_jitable
-def ceiling(length: Any, n_columns: int) -> Any:
+def ceiling[L: (float, np.ndarray, Vector)](length: L, n_columns: int) -> L:
     """The most that a distance can be in the other precision."""
     return length * (1 + 2 * (RELATIVE + _SUMMING * n_columns)) + ABSOLUTE * n_columns
 

@@ -5,7 +5,7 @@ of one length, time by time, so a step in time is a fixed step in rows.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -53,12 +53,27 @@ def _apply(
     return out
 
 
+class _Context(Protocol):
+    """What autograd carries from the forward pass to the backward."""
+
+    needs_input_grad: tuple[bool, ...]
+    saved_tensors: tuple[Tensor, ...]
+    sides: list[Shift]
+    size: int
+
+    def save_for_backward(self, *tensors: Tensor) -> None: ...
+
+
 class Convolution(torch.autograd.Function):
     """Autograd would copy all the rows for each slice, so the gradient is by hand."""
 
     @staticmethod
     def forward(
-        context: Any, rows: Tensor, kernel: Tensor, bias: Tensor, shifts: list[Shift]
+        context: _Context,
+        rows: Tensor,
+        kernel: Tensor,
+        bias: Tensor,
+        shifts: list[Shift],
     ) -> Tensor:
         size = _PIECE if rows.is_cpu and any(context.needs_input_grad) else len(rows)
         sides = [
@@ -71,7 +86,9 @@ class Convolution(torch.autograd.Function):
         return _apply(rows, kernel, bias, sides, size)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple:  # type: ignore[override]
+    def backward(
+        context: _Context, gradient: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor, None]:  # type: ignore[override]
         (rows, kernel), sides, size = context.saved_tensors, context.sides, context.size
         gradient, by_kernel = gradient.contiguous(), torch.zeros_like(kernel)
         centres = [(CENTRE, piece, piece) for piece in _cut(slice(0, len(rows)), size)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Protocol, Self
 
 import numpy as np
 import torch
@@ -80,7 +80,7 @@ def convolve(
 
 
 def embed_time(
-    weights: Weights, embedding: str | None, times: Tensor, dropout: Any = 1
+    weights: Weights, embedding: str | None, times: Tensor, dropout: Tensor | int = 1
 ) -> Tensor:
     """Turn a column of times into rows that sum to 1."""
     if embedding is None:
@@ -95,14 +95,24 @@ def embed_time(
     return gates / gates.sum(1, keepdim=True)
 
 
-def join_inputs(weights: Weights, values: Tensor, visible: Any, tau: Tensor) -> Tensor:
+def join_inputs(
+    weights: Weights, values: Tensor, visible: Tensor | int, tau: Tensor
+) -> Tensor:
     """Project the values, blank those that are not visible, and add their times."""
     return torch.cat([convolve(weights, "input", values) * visible, tau], 1)
 
 
-def residual_block(
-    weights: Weights, i: int, h: Any, layer: Callable, activate: Callable = gelu
-) -> Any:
+class _Addable(Protocol):
+    def __add__(self, other: Self, /) -> Self: ...
+
+
+def residual_block[H: _Addable](
+    weights: Weights,
+    i: int,
+    h: H,
+    layer: Callable[[str, H], H],
+    activate: Callable[[H], H],
+) -> H:
     """Apply block ``i``, given ``layer(name, h)`` for its dilation."""
     skip = layer(f"{i}.skip", h) if f"{i}.skip" in weights else h
     return skip + layer(f"{i}.second", activate(layer(f"{i}.first", activate(h))))
@@ -116,5 +126,7 @@ def encode(
         shifts = shifts_of(runs, 2**i)
         if keep and not shifts:  # from here on, no row looks at another
             h, keep = h[keep], None
-        h = residual_block(weights, i, h, partial(convolve, weights, shifts=shifts))
+        h = residual_block(
+            weights, i, h, partial(convolve, weights, shifts=shifts), gelu
+        )
     return h[keep] if keep else h

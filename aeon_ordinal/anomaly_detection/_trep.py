@@ -1,12 +1,11 @@
 """The T-Rep anomaly detector."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from aeon.anomaly_detection.series.base import BaseSeriesAnomalyDetector
 
 from aeon_ordinal._params import check_count
+from aeon_ordinal._typing import Seed
 from aeon_ordinal.transformations import TRepTransformer
 from aeon_ordinal.transformations._trep_past import (
     MOST_ROWS,
@@ -73,7 +72,7 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         differences: int = 0,
         baseline: int = 0,
         encoder: TRepTransformer | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
         subtract_usual: bool = True,
     ) -> None:
         self.context = context
@@ -84,7 +83,7 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         self.subtract_usual = subtract_usual
         super().__init__(axis=1)
 
-    def _fit(self, X: np.ndarray, y: Any) -> None:
+    def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
         check_count(self.baseline, "baseline", 0)
         # An encoder would ignore a channel that never moved, but any move is news.
         self._fit_encoder(X, _FLAT_SPREAD)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from aeon_ordinal._shapelets.tree.growth import Grower, Visit, smoothed_proba, w
 from aeon_ordinal._shapelets.tree.impurity import each_boundary, each_class
 from aeon_ordinal._shapelets.tree.matching import nearest
 from aeon_ordinal._shapelets.tree.split import Rules
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Order, Params, Seed, SeriesLike
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
 from aeon_ordinal.transformations import SAX, Shapelet
@@ -123,11 +122,11 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
         circular: bool = False,
-        order: Any = None,
+        order: Order = None,
         cost: str | ArrayLike | None = None,
         time_limit_in_minutes: float | None = None,
         n_jobs: int = 1,
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: bool = False,
         stretch: float | None = None,
     ) -> None:
@@ -152,14 +151,14 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         self._check_is_fitted()
         return build_shapelets(self._bank["values"], self._records)
 
-    def distances(self, X: Any) -> np.ndarray:
+    def distances(self, X: SeriesLike) -> np.ndarray:
         """Return the (case, shapelet) distances to all of ``shapelets_``."""
         series, bank = pack(clean(self, X)), Shapelets(**self._bank)
         if not len(bank.lengths):
             return np.empty((series.n_cases, 0))
         return nearest(series, bank, bool(self.circular), workers_of(self))[0].copy()
 
-    def explain(self, X: Any) -> list[TreeExplanation]:
+    def explain(self, X: SeriesLike) -> list[TreeExplanation]:
         """Return each case's path: the shapelets, where they match, and how closely."""
         cases = clean(self, X)
         paths: list[list[Step]] = [[] for _ in cases]
@@ -293,7 +292,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         return each_boundary(self._scale().ranks(self.classes_))
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> dict | list[dict]:
+    def _get_test_params(cls, parameter_set: str = "default") -> Params | list[Params]:
         if parameter_set == "contracting":
             return {"time_limit_in_minutes": 5}
         return [{}, {"search": "random", "circular": True, "max_depth": 2}]

@@ -1,7 +1,8 @@
 """Why a shapelet tree gave a case its class."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -45,8 +46,8 @@ class TreeExplanation:
     """
 
     series: np.ndarray
-    prediction: Any
-    probabilities: dict[Any, float]
+    prediction: Hashable
+    probabilities: dict[Hashable, float]
     steps: tuple[Step, ...]
 
     def to_frame(self) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable
-from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -103,7 +102,7 @@ def require_filled(column: pd.Series) -> pd.Series:
     return column
 
 
-def cell(column: pd.Series, where: Any) -> str:
+def cell(column: pd.Series, where: np.ndarray | pd.Series) -> str:
     """Name the first cell at which ``where`` is true."""
     row, value = next(iter(column[np.asarray(where)].astype(object).items()))
     return f"{value!r} in the column {column.name!r} (row {row!r})"
@@ -118,5 +117,5 @@ def _trim(column: pd.Series) -> pd.Series:
     return pd.Series(values, column.index, object)
 
 
-def _fold(name: Any) -> str:
+def _fold(name: object) -> str:
     return normalize("NFC", str(name)).strip().casefold()

@@ -1,15 +1,17 @@
 """Generated series in which one known property gives the grade."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
+
+from aeon_ordinal._typing import Seed
 
 # Each pattern takes the times in [0, 1], a strength in [0, 1] and the generator.
 Rng = np.random.RandomState
 
 
-def _bump(t: np.ndarray, centre: Any, width: Any) -> np.ndarray:
+def _bump(
+    t: np.ndarray, centre: float | np.ndarray, width: float | np.ndarray
+) -> np.ndarray:
     return np.exp(-0.5 * ((t - centre) / width) ** 2)
 
 
@@ -64,7 +66,7 @@ def make_graded_series(
     n_grades: int = 4,
     n_channels: int = 1,
     noise: float = 0.3,
-    random_state: Any = None,
+    random_state: Seed = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Generate series whose grade is given by one property.
 

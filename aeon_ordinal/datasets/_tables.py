@@ -1,12 +1,12 @@
 """Collections of series from long and wide tables."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from aeon_ordinal._packed import Packed
+from aeon_ordinal._typing import Collection, Step
 from aeon_ordinal.datasets._columns import find, names, readings, require_filled, tidy
 from aeon_ordinal.datasets._headers import split_headers
 from aeon_ordinal.datasets._times import (
@@ -16,6 +16,9 @@ from aeon_ordinal.datasets._times import (
     too_sparse,
 )
 
+type _Extra = np.ndarray | pd.Series | pd.Index  # labels or ids
+type Loaded = Collection | tuple[Collection, *tuple[_Extra, ...]]
+
 
 def from_long(
     frame: pd.DataFrame,
@@ -24,9 +27,9 @@ def from_long(
     label: Hashable | None = None,
     channels: Sequence[Hashable] | None = None,
     *,
-    step: Any = None,
+    step: Step = None,
     return_ids: bool = False,
-) -> Any:
+) -> Loaded:
     """Make a collection from a table with a row for each case and time.
 
     Cases come in the order in which they first appear. Each starts at its own first
@@ -89,9 +92,9 @@ def from_wide(
     label: Hashable | None = None,
     columns: Sequence | None = None,
     *,
-    step: Any = None,
+    step: Step = None,
     return_ids: bool = False,
-) -> Any:
+) -> Loaded:
     """Make a collection from a table with a row for each case.
 
     Parameters
@@ -144,7 +147,9 @@ def from_wide(
     return _result(X, labels, ids if return_ids else None)
 
 
-def _cases(frame: pd.DataFrame, case: Any) -> tuple[np.ndarray, pd.Index]:
+def _cases(
+    frame: pd.DataFrame, case: Hashable | list[Hashable]
+) -> tuple[np.ndarray, pd.Index]:
     keys = [names(require_filled(frame[find(frame, key)])) for key in _listed(case)]
     index = pd.MultiIndex.from_arrays(keys) if len(keys) > 1 else pd.Index(keys[0])
     codes, ids = index.factorize()
@@ -177,7 +182,7 @@ def _labels(
 
 
 def _place(
-    column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Any
+    column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Step
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's place in its case's series, and the length of each series."""
     times = read_times(require_filled(column))
@@ -208,7 +213,7 @@ def _place(
     return places, lengths.astype(np.int64)
 
 
-def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
+def _layout(columns: list[Hashable], step: Step) -> dict[Hashable, tuple[int, int]]:
     """Read the channel and the place in time of each column from its name."""
     headers = pd.Series(columns, name="names", dtype=object).astype(str).str.strip()
     in_order = "list the readings in time order in columns=."
@@ -246,19 +251,21 @@ def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
     return dict(zip(columns, zip(codes, places, strict=True), strict=True))
 
 
-def _remaining(frame: pd.DataFrame, keys: list) -> list:
+def _remaining(frame: pd.DataFrame, keys: list[Hashable]) -> list[Hashable]:
     taken = {find(frame, key) for key in keys if key is not None}
     return [name for name in frame.columns if name not in taken]
 
 
-def _listed(columns: Any) -> list:
-    return list(columns) if pd.api.types.is_list_like(columns) else [columns]
+def _listed(columns: Hashable | Sequence[Hashable]) -> list[Hashable]:
+    if isinstance(columns, Iterable) and pd.api.types.is_list_like(columns):
+        return list(columns)
+    return [columns]
 
 
-def _id(ids: pd.Index, case: Any) -> str:
+def _id(ids: pd.Index, case: int | np.integer) -> str:
     return repr(ids.tolist()[case])
 
 
-def _result(X: Any, *others: Any) -> Any:
+def _result(X: Collection, *others: _Extra | None) -> Loaded:
     given = [other for other in others if other is not None]
     return (X, *given) if given else X

@@ -3,13 +3,13 @@
 import re
 import warnings
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from pandas.tseries.api import guess_datetime_format
 
+from aeon_ordinal._typing import Step
 from aeon_ordinal.datasets._columns import cell
 
 _CLOCK = r"\d+:\d\d:\d\d(?:\.\d+)?|-?\d+ days .*"
@@ -107,7 +107,7 @@ def _dates(text: pd.Series) -> pd.Series:
     return best
 
 
-def count_steps(gaps: np.ndarray, step: Any) -> np.ndarray:
+def count_steps(gaps: np.ndarray, step: Step) -> np.ndarray:
     """Return how many steps each gap between readings spans; 0 if it is too short."""
     if not len(gaps) or (isinstance(step, str) and step == "ignore"):
         return np.ones(len(gaps))
@@ -118,7 +118,7 @@ def too_sparse(lengths: np.ndarray, n_readings: np.ndarray) -> np.ndarray:
     return lengths > _SPARSEST * n_readings + _SLACK
 
 
-def _usual(gaps: np.ndarray) -> Any:
+def _usual(gaps: np.ndarray) -> float | np.timedelta64:
     """The median gap, or the least if that is common and the others are multiples."""
     ratios = gaps / gaps.min()
     if (abs(ratios - ratios.round()) < _JITTER).all() and np.mean(ratios < 1.5) > 0.1:
@@ -126,11 +126,11 @@ def _usual(gaps: np.ndarray) -> Any:
     return np.median(gaps)
 
 
-def _given(step: Any, gaps: np.ndarray) -> Any:
+def _given(step: Step, gaps: np.ndarray) -> float | np.timedelta64:
     are_dates = gaps.dtype.kind == "m"
     if isinstance(step, Real) and not isinstance(step, np.timedelta64):
         if not are_dates and 0 < float(step) < np.inf:
-            return step
+            return float(step)
     elif are_dates and pd.Timedelta(step) > pd.Timedelta(0):
         return pd.Timedelta(step).to_timedelta64()
     kind = "a duration such as '10ms'" if are_dates else "a number above 0"

@@ -1,13 +1,12 @@
 """The T-Rep forecaster."""
 
-from typing import Any
-
 import numpy as np
 from aeon.forecasting.base import BaseForecaster, SeriesToSeriesForecastingMixin
 from numpy.lib.stride_tricks import sliding_window_view
 
 from aeon_ordinal._params import check_count
 from aeon_ordinal._series import hold_gaps
+from aeon_ordinal._typing import OneSeries, Seed
 from aeon_ordinal.transformations import TRepTransformer
 from aeon_ordinal.transformations._trep_past import (
     MOST_ROWS,
@@ -58,7 +57,7 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
         context: int = 200,
         differences: int = 1,
         encoder: TRepTransformer | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.context = context
         self.differences = differences
@@ -66,7 +65,9 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
         self.random_state = random_state
         super().__init__(horizon=horizon, axis=1)
 
-    def predict_rolling(self, y: Any, start: int = 0, axis: int = 1) -> np.ndarray:
+    def predict_rolling(
+        self, y: OneSeries, start: int = 0, axis: int = 1
+    ) -> np.ndarray:
         """Forecast from each step of ``y`` from ``start`` on, using no later step.
 
         Row ``i`` holds the ``horizon`` steps that follow ``y[start + i]``. It is NaN
@@ -106,7 +107,7 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
         return float(forecast)
 
     def _series_to_series_forecast(
-        self, y: Any, prediction_horizon: int, exog: Any
+        self, y: OneSeries, prediction_horizon: int, exog: OneSeries | None
     ) -> np.ndarray:
         fitted = self.clone().set_params(horizon=prediction_horizon).fit(y, exog)
         return fitted.predict_rolling(y, fitted.metadata_["n_timepoints"] - 1)[0]

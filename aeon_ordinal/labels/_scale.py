@@ -1,11 +1,13 @@
 """Grades and their order."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+
+from aeon_ordinal._typing import Labels, Order
 
 _COSTS: dict[str, Callable] = {
     "absolute": np.abs,
@@ -33,10 +35,10 @@ class OrdinalScale:
 
     grades: np.ndarray
 
-    def __init__(self, grades: Any) -> None:
+    def __init__(self, grades: Order) -> None:
         if isinstance(grades, OrdinalScale):
             grades = grades.grades
-        if np.ndim(grades) != 1 or len(grades) == 0:
+        if grades is None or np.ndim(grades) != 1 or len(grades) == 0:
             raise ValueError(
                 f"order must list the grades from lowest to highest; got {grades!r}."
             )
@@ -47,7 +49,7 @@ class OrdinalScale:
             )
 
     @classmethod
-    def from_labels(cls, y: ArrayLike, order: Any = None) -> Self:
+    def from_labels(cls, y: ArrayLike, order: Order = None) -> Self:
         """Find the scale of the labels ``y``.
 
         It is ``order`` if given, else the categories of an ordered Categorical,
@@ -115,14 +117,14 @@ class OrdinalScale:
         return f"OrdinalScale({self.grades.tolist()})"
 
 
-def declared_order(y: Any) -> pd.Index | None:
+def declared_order(y: ArrayLike | Labels) -> pd.Index | None:
     """Return the categories of labels that are an ordered Categorical."""
     dtype = getattr(_column(y), "dtype", None)
     is_ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
     return dtype.categories if is_ordered else None  # type: ignore[union-attr]
 
 
-def _column(y: Any) -> Any:
+def _column(y: ArrayLike | Labels) -> ArrayLike | Labels:
     """Unwrap a table of one column, keeping a Categorical's order."""
     return y.squeeze(axis=1) if isinstance(y, pd.DataFrame) else y
 
@@ -145,7 +147,7 @@ def _factorise(y: ArrayLike) -> tuple[np.ndarray, list]:
     return codes, labels.tolist()
 
 
-def value_of(label: Any) -> Hashable:
+def value_of(label: Hashable) -> Hashable:
     """Return the number that a label spells, else the label."""
     if isinstance(label, bytes):  # as HDF5 and ARFF readers give
         label = label.decode()

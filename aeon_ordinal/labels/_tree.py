@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from aeon_ordinal._typing import Hierarchy
 from aeon_ordinal.labels._scale import _factorise, value_of
+
+type Links = dict[Hashable, Hashable]  # {child: parent}
 
 
 class LabelTree:
@@ -40,7 +43,7 @@ class LabelTree:
     nodes: np.ndarray
     parents: np.ndarray
 
-    def __init__(self, hierarchy: Any) -> None:
+    def __init__(self, hierarchy: Hierarchy) -> None:
         if isinstance(hierarchy, LabelTree):
             hierarchy = hierarchy.to_dict()
         parent_of = _read_links(hierarchy)
@@ -52,7 +55,7 @@ class LabelTree:
         self.parents = np.array([places[parent_of[node]] for node in nodes], np.intp)
 
     @classmethod
-    def from_labels(cls, y: ArrayLike, hierarchy: Any = None) -> Self:
+    def from_labels(cls, y: ArrayLike, hierarchy: Hierarchy = None) -> Self:
         """Find the tree of the labels ``y``, and check that it holds them all.
 
         ``hierarchy`` is a ``LabelTree``, a dict ``{child: parent}``, the separator of
@@ -109,7 +112,7 @@ class LabelTree:
             b = np.where(apart, self.parents[b], b)
         return a
 
-    def to_dict(self) -> dict:
+    def to_dict(self) -> Links:
         """Return the tree as ``{child: parent}``."""
         names = [*self.nodes.tolist(), None]
         return {names[node]: names[parent] for node, parent in enumerate(self.parents)}
@@ -135,7 +138,7 @@ def _read_labels(y: ArrayLike) -> tuple[np.ndarray, list]:
     return _factorise(y)
 
 
-def _read_links(hierarchy: Any) -> dict:
+def _read_links(hierarchy: Hierarchy) -> Links:
     """Check that each node has one parent, which is a node too."""
     if isinstance(hierarchy, str):
         raise ValueError(
@@ -146,7 +149,7 @@ def _read_links(hierarchy: Any) -> dict:
             "hierarchy must be a LabelTree, a dict {child: parent} or a separator "
             f"such as '/', and not empty; got {hierarchy!r}."
         )
-    parent_of: dict = {}
+    parent_of: Links = {}
     for child, parent in hierarchy.items():
         if not isinstance(parent, Hashable) or isinstance(parent, tuple | frozenset):
             raise ValueError(
@@ -170,13 +173,13 @@ def _read_links(hierarchy: Any) -> dict:
     return parent_of
 
 
-def _plain(node: Any) -> Any:
+def _plain(node: Hashable) -> Hashable:
     if pd.isna(node):
         return None
     return node.item() if isinstance(node, np.generic) else node
 
 
-def _depth_first(parent_of: dict) -> list:
+def _depth_first(parent_of: Links) -> list:
     children = defaultdict(list)
     for child, parent in reversed(parent_of.items()):
         children[parent].append(child)
@@ -197,7 +200,7 @@ def _depth_first(parent_of: dict) -> list:
     return nodes
 
 
-def _path_links(labels: list, separator: str) -> dict:
+def _path_links(labels: list, separator: str) -> Links:
     if not separator:
         raise ValueError("A separator cannot be empty. For flat classes, pass None.")
     links = {}

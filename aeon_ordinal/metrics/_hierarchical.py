@@ -1,11 +1,10 @@
 """Metrics that measure mistakes on a tree of classes."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from aeon_ordinal._params import check_choice
+from aeon_ordinal._typing import Hierarchy
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._targets import check_same_kind
 from aeon_ordinal.metrics._ranks import _check_cases, adds_fractions
@@ -15,7 +14,7 @@ def hierarchical_precision(
     y_true: ArrayLike,
     y_pred: ArrayLike,
     *,
-    hierarchy: Any = None,
+    hierarchy: Hierarchy = None,
     average: str = "micro",
 ) -> float:
     """Return the share of the predicted classes and their ancestors that are right.
@@ -43,7 +42,7 @@ def hierarchical_recall(
     y_true: ArrayLike,
     y_pred: ArrayLike,
     *,
-    hierarchy: Any = None,
+    hierarchy: Hierarchy = None,
     average: str = "micro",
 ) -> float:
     """Return the share of the true classes and their ancestors that are predicted.
@@ -63,7 +62,7 @@ def hierarchical_f_measure(
     y_true: ArrayLike,
     y_pred: ArrayLike,
     *,
-    hierarchy: Any = None,
+    hierarchy: Hierarchy = None,
     average: str = "micro",
 ) -> float:
     """Return the harmonic mean of hierarchical precision and recall.
@@ -80,7 +79,7 @@ def hierarchical_f_measure(
 
 
 def tree_induced_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, hierarchy: Any = None
+    y_true: ArrayLike, y_pred: ArrayLike, *, hierarchy: Hierarchy = None
 ) -> float:
     """Return the mean number of edges between the true and the predicted class (TIE).
 
@@ -96,7 +95,7 @@ def tree_induced_error(
 
 
 def _path_sizes(
-    y_true: ArrayLike, y_pred: ArrayLike, hierarchy: Any
+    y_true: ArrayLike, y_pred: ArrayLike, hierarchy: Hierarchy
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Count each case's nodes on both paths, on the true one and on the predicted."""
     _check_cases(y_true, y_pred)

@@ -1,16 +1,15 @@
 """Metrics that count steps on an ordinal scale."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import metrics
 
+from aeon_ordinal._typing import Order
 from aeon_ordinal.metrics._ranks import paired_ranks, ranked_proba
 
 
 def mean_absolute_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Any = None
+    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
 ) -> float:
     """Return the mean number of grades by which predictions miss (MAE).
 
@@ -32,7 +31,7 @@ def mean_absolute_error(
 
 
 def average_mean_absolute_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Any = None
+    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
 ) -> float:
     """Return the mean, over the grades in ``y_true``, of each grade's MAE (AMAE).
 
@@ -47,7 +46,7 @@ def average_mean_absolute_error(
 
 
 def maximum_mean_absolute_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Any = None
+    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
 ) -> float:
     """Return the MAE of the true grade that is predicted worst (MMAE).
 
@@ -62,7 +61,7 @@ def maximum_mean_absolute_error(
 
 
 def off_by_k_accuracy(
-    y_true: ArrayLike, y_pred: ArrayLike, *, k: int = 1, order: Any = None
+    y_true: ArrayLike, y_pred: ArrayLike, *, k: int = 1, order: Order = None
 ) -> float:
     """Return the share of predictions that miss by at most ``k`` grades.
 
@@ -80,7 +79,7 @@ def off_by_k_accuracy(
     return float((np.abs(true - predicted) <= k).mean())
 
 
-def linear_kappa(y_true: ArrayLike, y_pred: ArrayLike, *, order: Any = None) -> float:
+def linear_kappa(y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None) -> float:
     """Return Cohen's kappa, with each miss weighted by its size.
 
     The parameters are those of :func:`mean_absolute_error`. The result is NaN,
@@ -95,7 +94,7 @@ def linear_kappa(y_true: ArrayLike, y_pred: ArrayLike, *, order: Any = None) -> 
 
 
 def quadratic_kappa(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Any = None
+    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
 ) -> float:
     """Return :func:`linear_kappa` with each miss weighted by its square instead.
 
@@ -111,7 +110,7 @@ def ranked_probability_score(
     y_true: ArrayLike,
     y_proba: ArrayLike,
     *,
-    order: Any = None,
+    order: Order = None,
     classes: ArrayLike | None = None,
 ) -> float:
     """Return the squared error of the cumulative probabilities (RPS).
@@ -145,7 +144,7 @@ def log_loss(
     y_true: ArrayLike,
     y_proba: ArrayLike,
     *,
-    order: Any = None,
+    order: Order = None,
     classes: ArrayLike | None = None,
 ) -> float:
     """Return scikit-learn's log loss, allowing for grades with no case or column.
@@ -161,13 +160,13 @@ def log_loss(
     return float(metrics.log_loss(true, proba, labels=np.arange(proba.shape[1])))
 
 
-def _error_by_grade(y_true: ArrayLike, y_pred: ArrayLike, order: Any) -> np.ndarray:
+def _error_by_grade(y_true: ArrayLike, y_pred: ArrayLike, order: Order) -> np.ndarray:
     true, predicted = paired_ranks(y_true, y_pred, order)
     error = np.abs(true - predicted)
     return np.array([error[true == rank].mean() for rank in np.unique(true)])
 
 
-def _kappa(y_true: ArrayLike, y_pred: ArrayLike, order: Any, weights: str) -> float:
+def _kappa(y_true: ArrayLike, y_pred: ArrayLike, order: Order, weights: str) -> float:
     ranks = paired_ranks(y_true, y_pred, order)
     labels = np.arange(np.max(ranks) + 1)
     return float(metrics.cohen_kappa_score(*ranks, labels=labels, weights=weights))

@@ -1,16 +1,17 @@
 """Labels and probabilities, laid out on one scale."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_consistent_length
 
+from aeon_ordinal._typing import Order
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order, value_of
 
 
-def common_scale(*labels: Any, order: Any = None) -> OrdinalScale:
+def common_scale(*labels: ArrayLike, order: Order = None) -> OrdinalScale:
     """Return ``order``, else a Categorical's order, else that of all the labels."""
     if order is not None:
         return OrdinalScale(order)
@@ -22,7 +23,7 @@ def common_scale(*labels: Any, order: Any = None) -> OrdinalScale:
 
 
 def paired_ranks(
-    y_true: ArrayLike, y_pred: ArrayLike, order: Any
+    y_true: ArrayLike, y_pred: ArrayLike, order: Order
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the true and the predicted ranks."""
     _check_cases(y_true, y_pred)
@@ -35,7 +36,7 @@ def paired_ranks(
 
 
 def ranked_proba(
-    y_true: ArrayLike, y_proba: ArrayLike, order: Any, classes: ArrayLike | None
+    y_true: ArrayLike, y_proba: ArrayLike, order: Order, classes: ArrayLike | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the true ranks, and probabilities with a column for every rank."""
     _check_cases(y_true, y_proba)
@@ -47,7 +48,7 @@ def ranked_proba(
         true = scale.ranks(y_true)
         # The columns are sorted as labels of y_true's type would be: "10" before "9".
         as_text = isinstance(np.ravel(y_true)[0], str)
-        key: Any = str if as_text else value_of
+        key: Callable = str if as_text else value_of
         classes = np.array(sorted(scale.grades, key=key))
     else:
         scale = common_scale(y_true, classes, order=order)
@@ -76,7 +77,7 @@ def _is_whole(y: ArrayLike, otherwise: bool = False) -> bool:
     return not (values % 1 > 0).any() if are_numbers else otherwise
 
 
-def _check_cases(y_true: Any, predictions: Any) -> None:
+def _check_cases(y_true: ArrayLike, predictions: ArrayLike) -> None:
     check_consistent_length(y_true, predictions)
-    if len(y_true) == 0:
+    if np.size(y_true) == 0:
         raise ValueError("y_true is empty: there is no case to score.")

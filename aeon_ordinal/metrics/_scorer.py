@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
 from aeon_ordinal._params import params_named
 from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._typing import Hierarchy, Order, SeriesLike
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.metrics import _hierarchical, _ordinal
 from aeon_ordinal.metrics._ranks import common_scale
@@ -44,9 +45,9 @@ class OrdinalScorer:
     metric: Callable[..., float]
     greater_is_better: bool = False
     needs_proba: bool = False
-    order: Any = None
+    order: Order = None
 
-    def __call__(self, estimator: Any, X: Any, y: ArrayLike) -> float:
+    def __call__(self, estimator: BaseEstimator, X: SeriesLike, y: ArrayLike) -> float:
         """Score the fitted ``estimator`` on ``X`` and ``y``."""
         order = _fitted_scale(estimator, y).grades if self.order is None else self.order
         if self.needs_proba:
@@ -81,9 +82,9 @@ class HierarchicalScorer:
 
     metric: Callable[..., float]
     greater_is_better: bool = False
-    hierarchy: Any = None
+    hierarchy: Hierarchy = None
 
-    def __call__(self, estimator: Any, X: Any, y: ArrayLike) -> float:
+    def __call__(self, estimator: BaseEstimator, X: SeriesLike, y: ArrayLike) -> float:
         """Score the fitted ``estimator`` on ``X`` and ``y``."""
         tree = _own_hierarchy(estimator) if self.hierarchy is None else self.hierarchy
         value = self.metric(y, estimator.predict(X), hierarchy=tree)
@@ -107,7 +108,7 @@ _HIERARCHICAL = {
     "h_recall": HierarchicalScorer(_hierarchical.hierarchical_recall, True),
     "h_f_measure": HierarchicalScorer(_hierarchical.hierarchical_f_measure, True),
 }
-_SCORERS: dict[str, Any] = {**_ORDINAL, **_HIERARCHICAL}
+_SCORERS: dict[str, OrdinalScorer | HierarchicalScorer] = {**_ORDINAL, **_HIERARCHICAL}
 
 
 def get_scorer_names(*, hierarchical: bool = False) -> list[str]:
@@ -124,7 +125,7 @@ def get_scorer_names(*, hierarchical: bool = False) -> list[str]:
 
 
 def get_scorer(
-    name: str, *, order: Any = None, hierarchy: Any = None, **params: Any
+    name: str, *, order: Order = None, hierarchy: Hierarchy = None, **params: object
 ) -> OrdinalScorer | HierarchicalScorer:
     """Return a metric as a scorer, for scikit-learn's ``scoring=``.
 
@@ -153,10 +154,13 @@ def get_scorer(
     own, other = ("order", "hierarchy") if name in _ORDINAL else ("hierarchy", "order")
     if given[other] is not None:
         raise ValueError(f"The metric {name!r} takes {own}=, not {other}=.")
-    return replace(scorer, metric=partial(scorer.metric, **params), **{own: given[own]})
+    metric = partial(scorer.metric, **params)
+    if isinstance(scorer, OrdinalScorer):
+        return replace(scorer, metric=metric, order=order)
+    return replace(scorer, metric=metric, hierarchy=hierarchy)
 
 
-def _own_hierarchy(estimator: Any) -> Any:
+def _own_hierarchy(estimator: BaseEstimator) -> Hierarchy:
     """Find the hierarchy given to an estimator, or to any of its parts."""
     whole = getattr(estimator, "best_estimator_", estimator)
     found = params_named(whole, "hierarchy").values()
@@ -168,7 +172,7 @@ def _own_hierarchy(estimator: Any) -> Any:
     return next((hierarchy for hierarchy in found if hierarchy is not None), None)
 
 
-def _given_order(estimator: Any) -> Any:
+def _given_order(estimator: BaseEstimator) -> Order:
     """Find the order given to one of our estimators among another's parts."""
     whole = getattr(estimator, "best_estimator_", estimator)
     parts = whole.get_params().values() if hasattr(whole, "get_params") else ()
@@ -176,7 +180,7 @@ def _given_order(estimator: Any) -> Any:
     return next((order for order in orders if order is not None), None)
 
 
-def _fitted_scale(estimator: Any, y: ArrayLike) -> OrdinalScale:
+def _fitted_scale(estimator: BaseEstimator, y: ArrayLike) -> OrdinalScale:
     """Find the scale of a fitted estimator, looking inside whatever wraps it."""
     inner = estimator
     while not hasattr(inner, "order_"):

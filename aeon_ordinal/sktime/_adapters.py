@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 import pandas as pd
+from aeon.base import BaseCollectionEstimator
 from sklearn.base import clone, is_classifier
 from sktime.classification.base import BaseClassifier
 from sktime.datatypes import convert_to
 from sktime.transformations.base import BaseTransformer
 
 from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._typing import Labels, Params, SeriesLike, Tags
 
 _PANELS = ["df-list", "numpy3D", "pd-multiindex"]
 _LABELS = ["pd_Series_Table", "numpy1D"]  # a Series keeps a Categorical's order
@@ -41,8 +43,8 @@ Examples
 class _Adapter(CarriesFormat):
     """Fits the aeon estimator ``_source``, and keeps it as ``aeon_``."""
 
-    _source: Any
-    get_params: Callable[..., dict]
+    _source: type[BaseCollectionEstimator]
+    get_params: Callable[..., Params]
     check_is_fitted: Callable[[], None]
 
     def __getattr__(self, name: str) -> Any:
@@ -50,16 +52,16 @@ class _Adapter(CarriesFormat):
             return getattr(self.aeon_, name)
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}.")
 
-    def _to_aeon(self) -> Any:
+    def _to_aeon(self) -> BaseCollectionEstimator:
         params = self.get_params(deep=False)
         return self._source(**{name: _unwrap(value) for name, value in params.items()})
 
-    def _fit(self, X: Any, y: Any = None) -> Any:
+    def _fit(self, X: SeriesLike, y: Labels | None = None) -> Self:
         self.aeon_ = clone(self._to_aeon()).fit(_cases(X), y)
         return self
 
     @classmethod
-    def get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+    def get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         return cls._source._get_test_params()
 
 
@@ -71,10 +73,10 @@ class _Classifier(_Adapter, BaseClassifier):
         "capability:predict_proba": True,
     }
 
-    def _predict(self, X: Any) -> np.ndarray:
+    def _predict(self, X: SeriesLike) -> np.ndarray:
         return self.aeon_.predict(_cases(X))
 
-    def _predict_proba(self, X: Any) -> np.ndarray:
+    def _predict_proba(self, X: SeriesLike) -> np.ndarray:
         return self.aeon_.predict_proba(_cases(X))
 
 
@@ -89,13 +91,15 @@ class _Transformer(_Adapter, BaseTransformer):
     def __dynamic_tags__(self) -> None:
         source = self._to_aeon()
         is_table = source.get_tag("output_data_type") == "Tabular"
-        tags: dict[str, Any] = {
+        tags: Tags = {
             "scitype:transform-output": "Primitives" if is_table else "Series",
             "y_inner_mtype": _LABELS if source.get_tag("requires_y") else "None",
         }
         self.set_tags(**tags)
 
-    def _check_X_y(self, X: Any = None, *args: Any, **kwargs: Any) -> Any:
+    def _check_X_y(
+        self, X: SeriesLike | None = None, *args: object, **kwargs: object
+    ) -> object:
         takes_tables = self._source.get_class_tag("X_inner_type") == "numpy2D"
         if takes_tables and isinstance(X, pd.DataFrame) and not _is_panel_frame(X):
             is_numeric = all(map(pd.api.types.is_numeric_dtype, X.dtypes))
@@ -103,7 +107,7 @@ class _Transformer(_Adapter, BaseTransformer):
             X = X.to_numpy(float)[:, None] if is_numeric else X
         return super()._check_X_y(X, *args, **kwargs)
 
-    def _transform(self, X: Any, y: Any = None) -> Any:
+    def _transform(self, X: SeriesLike, y: Labels | None = None) -> SeriesLike:
         out = self.aeon_.transform(_cases(X))
         ids = X.index.unique(0) if _is_panel_frame(X) else None
         if self.get_tag("scitype:transform-output") == "Primitives":
@@ -118,12 +122,14 @@ class _Transformer(_Adapter, BaseTransformer):
         )
 
 
-def adapt(source: Any) -> type:
+def adapt(source: type[BaseCollectionEstimator]) -> type:
     """Make the sktime class that stands for an aeon estimator."""
-    base: Any = _Classifier if is_classifier(source()) else _Transformer
+    base: type[_Classifier | _Transformer] = (
+        _Classifier if is_classifier(source()) else _Transformer
+    )
     parameters = signature(source.__init__)
 
-    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+    def __init__(self: _Adapter, *args: object, **kwargs: object) -> None:
         given = parameters.bind(self, *args, **kwargs)
         given.apply_defaults()
         vars(self).update(list(given.arguments.items())[1:])
@@ -134,7 +140,7 @@ def adapt(source: Any) -> type:
     tags = {tag: own[tag] for tag in _SHARED_TAGS if tag in own and tag in known}
     if "random_state" in parameters.parameters:
         tags |= {"capability:random_state": True, "property:randomness": "derandomized"}
-    summary = source.__doc__.partition("\n")[0]
+    summary = str(source.__doc__).partition("\n")[0]
     members = {
         "__doc__": _DOCSTRING.format(summary=summary, name=source.__name__),
         "__init__": __init__,
@@ -148,9 +154,9 @@ def adapt(source: Any) -> type:
     return type(source.__name__, (base,), members)
 
 
-def _forward(method: Any) -> Callable:
+def _forward[R](method: Callable[..., R]) -> Callable[..., R]:
     @wraps(method)
-    def forward(self: _Adapter, *args: Any, **kwargs: Any) -> Any:
+    def forward(self: _Adapter, *args: object, **kwargs: object) -> R:
         self.check_is_fitted()
         if method.__name__ in _TAKE_SERIES:
             X = args[0] if args else kwargs.pop("X")
@@ -162,17 +168,17 @@ def _forward(method: Any) -> Callable:
     return forward
 
 
-def _unwrap(value: Any) -> Any:
+def _unwrap(value: object) -> object:
     """Turn an adapter that is a parameter, as in ``views``, into its estimator."""
-    if type(value) in (list, tuple):
+    if type(value) is list or type(value) is tuple:
         return type(value)(map(_unwrap, value))
     return value._to_aeon() if isinstance(value, _Adapter) else value
 
 
-def _is_panel_frame(X: Any) -> bool:
+def _is_panel_frame(X: SeriesLike) -> TypeGuard[pd.DataFrame]:
     return isinstance(X, pd.DataFrame) and X.index.nlevels > 1
 
 
-def _cases(X: Any) -> Any:
+def _cases(X: SeriesLike) -> SeriesLike:
     """In sktime's frames time runs down the rows, and in aeon's along them."""
     return [frame.to_numpy(float).T for frame in X] if isinstance(X, list) else X

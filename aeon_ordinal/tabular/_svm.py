@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_choice
@@ -18,6 +18,7 @@ from aeon_ordinal._table import check_table, stack_cases
 from aeon_ordinal._typing import Labels, Order, TableLike
 from aeon_ordinal.labels._targets import check_grades
 from aeon_ordinal.learners._folds import deal_folds
+from aeon_ordinal.metrics._accuracy import score_accuracy
 
 _CONSTRAINTS = {"svorex": "explicit", "svorim": "implicit"}
 _GRID = (1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3)
@@ -79,6 +80,9 @@ class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: TableLike, y: Labels) -> Self:
         table = self._table(X, fitting=True)
+        if y is None or np.ndim(np.asarray(y)) != 1:
+            column = column_or_1d(y, warn=True)
+            y = y if hasattr(y, "columns") else column
         scale, labels = check_grades(y, self.order, len(table))
         self.order_, self.classes_ = scale.grades, np.unique(labels)
         _, first, ranks = np.unique(scale.ranks(labels), True, True)
@@ -102,6 +106,12 @@ class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         X = self._table(X, fitting=False)
         return self._rising[self.svm_.predict(self._scaler.transform(X))]
+
+    def score(
+        self, X: TableLike, y: Labels, sample_weight: np.ndarray | None = None
+    ) -> float:
+        """Return the accuracy. Unlike scikit-learn's, it takes any kind of grade."""
+        return score_accuracy(self, X, y, sample_weight)
 
     def _table(self, X: TableLike, fitting: bool) -> np.ndarray:
         table = check_table(self, stack_cases(X), fitting, LARGEST, allow_nan=False)

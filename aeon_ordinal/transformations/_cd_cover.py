@@ -1,7 +1,6 @@
 """The CD-Cover shapelet transform."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
@@ -13,7 +12,7 @@ from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
 from aeon_ordinal._shapelets.search import Search
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Labels, Order, Params, Seed
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._targets import check_grades
 from aeon_ordinal.transformations._sax import SAX
@@ -112,9 +111,9 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
         max_length: int | None = None,
         normalise: bool = True,
         time_limit_in_minutes: float | None = None,
-        order: Any = None,
+        order: Order = None,
         n_jobs: int = 1,
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
         self.n_shapelets = n_shapelets
@@ -139,12 +138,12 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
         self._check_is_fitted()
         return build_shapelets(self._bank["values"], self._records)
 
-    def _check_y(self, y: Any, n_cases: int) -> None:
+    def _check_y(self, y: Labels, n_cases: int) -> None:
         # Only here is a Categorical's order sure to be seen. transform ignores y.
         if not self.is_fitted:
             self.order_ = check_grades(y, self.order, n_cases)[0].grades
 
-    def _fit(self, X: Collection, y: Any) -> None:
+    def _fit(self, X: Collection, y: Labels) -> None:
         search = self._make_search(X, OrdinalScale(self.order_).ranks(y))
         found = self._run(search)
         starts, lengths = search.locate(found)
@@ -157,7 +156,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
             "score": found.scores,
         } | describe_words(search.index, *found[:4])
 
-    def _transform(self, X: Collection, y: Any = None) -> np.ndarray:
+    def _transform(self, X: Collection, y: Labels | None = None) -> np.ndarray:
         bank = Shapelets(**self._bank)
         return distances(pack(X), bank, bool(self.normalise), workers_of(self))
 
@@ -220,7 +219,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
         return self.search
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         return [
             {"n_shapelets": 5},
             {"quality": "spearman", "search": "random", "n_candidates": 50},

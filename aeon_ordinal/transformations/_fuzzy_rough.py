@@ -1,11 +1,12 @@
 """Fuzzy-rough selection of a table's columns."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
 
 from aeon_ordinal._table import check_table, stack_cases
+from aeon_ordinal._typing import Collection, Hierarchy, Labels, Params, TableLike
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
 
 _LARGEST = 1e300  # ranges stay finite
@@ -80,7 +81,7 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
     def __init__(
         self,
         strategy: str = "inclusive",
-        hierarchy: Any = None,
+        hierarchy: Hierarchy = None,
         sigma: float | str = "auto",
         epsilon: float = 0.01,
         max_features: int | None = None,
@@ -100,12 +101,14 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
     def scale_(self) -> np.ndarray:
         return self._reduct().unit[0]
 
-    def reset(self, keep: Any = None) -> Self:
+    def reset(self, keep: str | list[str] | None = None) -> Self:
         """Forget the fit, but not ``set_output``, which aeon's ``fit`` would undo."""
         kept = [keep] if isinstance(keep, str) else keep or []
         return super().reset([*kept, "_sklearn_output_config"])
 
-    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> np.ndarray:
+    def _preprocess_collection(
+        self, X: TableLike, store_metadata: bool = True
+    ) -> np.ndarray:
         # A row is no series: aeon would warn of flat ones, and ignore column names.
         X = check_table(self, _as_table(X), store_metadata, _LARGEST, allow_nan=False)
         if store_metadata:
@@ -115,10 +118,10 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
     def _check_shape(self, X: np.ndarray) -> None:
         """scikit-learn has counted the columns."""
 
-    def _describe(self, X: np.ndarray) -> np.ndarray:
+    def _describe(self, X: Collection) -> np.ndarray:
         return np.asarray(X, np.float64)[:, None]
 
-    def _transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
+    def _transform(self, X: np.ndarray, y: Labels | None = None) -> np.ndarray:
         return X[:, self.get_support()]
 
     def _get_support_mask(self) -> np.ndarray:
@@ -126,14 +129,14 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
         return np.isin(np.arange(self.n_features_in_), selected)
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         return [{}, {"strategy": "sibling", "sigma": 0.2, "max_features": 2}]
 
 
-def _as_table(X: Any) -> Any:
+def _as_table(X: TableLike) -> TableLike:
     """Read a collection of one channel, as aeon's pipelines may pass, as a table."""
     X = stack_cases(X)
-    if getattr(X, "ndim", 2) != 3:
+    if isinstance(X, list) or getattr(X, "ndim", 2) != 3:
         return X
     if X.shape[1] != 1:
         raise ValueError(

@@ -1,8 +1,9 @@
 """What the fuzzy-rough selectors of features and of channels share."""
 
 import warnings
+from collections.abc import Hashable
 from numbers import Real
-from typing import Any, Self
+from typing import Self, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ from aeon.transformations.collection import BaseCollectionTransformer
 from sklearn.utils import check_scalar
 
 from aeon_ordinal._fuzzy_rough.reduct import STEP_FIELDS, Reduct, Settings
-from aeon_ordinal._fuzzy_rough.screen import Labels
+from aeon_ordinal._fuzzy_rough.screen import CodedLabels
 from aeon_ordinal._params import check_choice, check_count, workers_of
 from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._typing import Collection, Hierarchy, Labels, Tags
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._scale import _factorise
 from aeon_ordinal.labels._targets import check_flat_classes, check_label_count
@@ -20,21 +22,26 @@ from aeon_ordinal.labels._targets import check_flat_classes, check_label_count
 _MOST_NODES = 20_000  # which classes are negatives of which takes a byte for each pair
 
 
+class _State(TypedDict):
+    classes: list[Hashable]
+    reduct: dict  # by name, the fields of _core
+
+
 class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
     """Keeps a reduct of whatever ``_describe`` calls the features."""
 
-    _tags: dict[str, Any] = {"capability:multithreading": True, "requires_y": True}
+    _tags: Tags = {"capability:multithreading": True, "requires_y": True}
     _core = Reduct
 
     strategy: str
-    hierarchy: Any
+    hierarchy: Hierarchy
     sigma: float | str
     epsilon: float
     max_features: int | None
     is_fitted: bool
-    _state: dict[str, Any]
+    _state: _State
 
-    def partial_fit(self, X: Any, y: Any, prune: bool = True) -> Self:
+    def partial_fit(self, X: Collection, y: Labels, prune: bool = True) -> Self:
         """Take in more cases, and select more if the selection no longer suffices.
 
         If this raises an error or is interrupted, the selector is as it was.
@@ -89,23 +96,23 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
     def n_cases_seen_(self) -> int:
         return len(self._reduct().codes)
 
-    def _describe(self, X: Any) -> np.ndarray:
+    def _describe(self, X: Collection) -> np.ndarray:
         """The cases as a float64 array of shape (cases, width, features)."""
         raise NotImplementedError
 
-    def _check_y(self, y: Any, n_cases: int) -> None:
+    def _check_y(self, y: Labels, n_cases: int) -> None:
         """Leave labels to ``_learn``: aeon refuses lists, and transform ignores y."""
 
-    def _fit(self, X: Any, y: Any) -> None:
+    def _fit(self, X: Collection, y: Labels) -> None:
         self._learn(X, y, prune=True)
-        if np.isinf(self._state["reduct"]["on_all"]).all():
+        if np.isinf(self._reduct().on_all).all():
             warnings.warn(
                 f"Under strategy={self.strategy!r} no class in y has another to be "
                 "told from, so the selection is arbitrary.",
                 stacklevel=4,
             )
 
-    def _learn(self, X: Any, y: Any, prune: bool) -> None:
+    def _learn(self, X: Collection, y: Labels | None, prune: bool) -> None:
         settings, table = self._settings(), self._describe(X)
         if y is None:
             raise ValueError("Selection needs labels, but y is None.")
@@ -118,7 +125,9 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
         reduct = self._reduct() if self.is_fitted else self._core()
         if self.hierarchy is None:
             check_flat_classes(classes, len(reduct.codes) + len(codes))
-        reduct.absorb(table, Labels(codes, self._negatives(classes)), settings, prune)
+        reduct.absorb(
+            table, CodedLabels(codes, self._negatives(classes)), settings, prune
+        )
         if reduct.target <= settings.epsilon and table.shape[2] > 1:
             warnings.warn(
                 f"All the features together have a dependency of {reduct.target:z.2g}, "
@@ -129,11 +138,11 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
             )
         self._keep(classes, reduct)
 
-    def _keep(self, classes: list, reduct: Reduct) -> None:
+    def _keep(self, classes: list[Hashable], reduct: Reduct) -> None:
         self._state = {"classes": classes, "reduct": vars(reduct)}
         self.is_fitted = True
 
-    def _negatives(self, classes: list) -> np.ndarray:
+    def _negatives(self, classes: list[Hashable]) -> np.ndarray:
         """A matrix that is true at ``[a, b]`` if class b is a negative of class a."""
         check_choice(self.strategy, "strategy", ("inclusive", "sibling", "exclusive"))
         labels = np.fromiter(classes, object)

@@ -1,6 +1,6 @@
 """Fuzzy-rough selection of the channels of series."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
@@ -9,7 +9,7 @@ from aeon_ordinal._fuzzy_rough.channels import N_LAGS, ChannelReduct, describe
 from aeon_ordinal._fuzzy_rough.reduct import Reduct
 from aeon_ordinal._params import check_count
 from aeon_ordinal._series import CleansSeries, pack
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Hierarchy, Labels, Params, Tags
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
 
 
@@ -47,7 +47,7 @@ class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelecto
     """
 
     # aeon demands a 3D array from a channel selector whose tag allows unequal lengths.
-    _tags: dict[str, Any] = {
+    _tags: Tags = {
         "capability:unequal_length": False,
         "removes_missing_values": True,
     }
@@ -56,7 +56,7 @@ class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelecto
     def __init__(
         self,
         strategy: str = "inclusive",
-        hierarchy: Any = None,
+        hierarchy: Hierarchy = None,
         sigma: float | str = "auto",
         epsilon: float = 0.01,
         max_features: int | None = None,
@@ -89,15 +89,15 @@ class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelecto
             raise ValueError("n_segments has changed since the first batch. Call fit.")
         return table
 
-    def _keep(self, classes: list, reduct: Reduct) -> None:
+    def _keep(self, classes: list[Hashable], reduct: Reduct) -> None:
         super()._keep(classes, reduct)
         self.channels_selected_ = sorted(reduct.selected)
 
-    def _transform(self, X: Collection, y: Any = None) -> Collection:
+    def _transform(self, X: Collection, y: Labels | None = None) -> Collection:
         if isinstance(X, np.ndarray):
             return X[:, self.channels_selected_]
         return pack([case[self.channels_selected_] for case in X]).unpack()
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         return [{}, {"sigma": 0.2, "max_features": 1, "n_segments": 2}]

@@ -1,7 +1,5 @@
 """Symbolic aggregate approximation."""
 
-from typing import Any
-
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
@@ -10,7 +8,7 @@ from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import check_choice, check_count
 from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._shapelets import sax
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Labels, Params, SeriesLike
 
 
 class SAX(CleansSeries, BaseCollectionTransformer):
@@ -62,11 +60,13 @@ class SAX(CleansSeries, BaseCollectionTransformer):
         self.breakpoints = breakpoints
         super().__init__()
 
-    def words(self, X: Any) -> list[list[str]]:
+    def words(self, X: SeriesLike) -> list[list[str]]:
         """Return the word of each channel of each case, with ``a`` for symbol 0."""
         return [[sax.spell(row) for row in case] for case in self.transform(X)]
 
-    def reconstruct(self, Xt: Any, length: ArrayLike | None = None) -> Any:
+    def reconstruct(
+        self, Xt: Collection, length: ArrayLike | None = None
+    ) -> Collection:
         """Draw z-normalised series from symbols, each as its bin's median.
 
         ``length`` gives the original length, for all cases or for each. Without it,
@@ -104,7 +104,7 @@ class SAX(CleansSeries, BaseCollectionTransformer):
         widths = self._widths(a, least if length is None else length)
         return float(np.sqrt((widths * np.maximum(gaps, 0) ** 2).sum()))
 
-    def _fit(self, X: Collection, y: Any = None) -> None:
+    def _fit(self, X: Collection, y: Labels | None = None) -> None:
         check_count(self.window, "window")
         size = check_count(self.alphabet_size, "alphabet_size", 2, sax.MAX_ALPHABET)
         check_choice(self.breakpoints, "breakpoints", ("gaussian", "quantile"))
@@ -117,7 +117,7 @@ class SAX(CleansSeries, BaseCollectionTransformer):
             )
         self.centres_, self.breakpoints_ = levels[:, ::2].copy(), levels[:, 1::2].copy()
 
-    def _transform(self, X: Collection, y: Any = None) -> Collection:
+    def _transform(self, X: Collection, y: Labels | None = None) -> Collection:
         return self._symbolise(X).unpack(np.int32)
 
     def _symbolise(self, X: Collection) -> Packed:
@@ -148,5 +148,5 @@ class SAX(CleansSeries, BaseCollectionTransformer):
         return widths
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         return [{}, {"window": 3, "breakpoints": "quantile"}]

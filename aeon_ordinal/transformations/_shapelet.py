@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
@@ -71,7 +70,7 @@ def describe_words(
     }
 
 
-def check_time_limit(minutes: Any) -> float:
+def check_time_limit(minutes: float | None) -> float:
     """Return the limit in seconds."""
     minutes = minutes or np.inf  # 0 is aeon's "no limit"
     return 60 * check_scalar(minutes, "time_limit_in_minutes", Real, min_val=0)

@@ -1,7 +1,8 @@
 """The T-Rep transformer."""
 
+from collections.abc import Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
@@ -13,9 +14,11 @@ from aeon_ordinal._params import check_choice, check_count, draw_seed
 from aeon_ordinal._series import CleansSeries, hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
 from aeon_ordinal._trep.pooling import POOLINGS, TABLES, pool
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Labels, Params, Seed, Tags
 
 if TYPE_CHECKING:
+    from torch import device as Device
+
     from aeon_ordinal._trep.inference import Encoder
 
 _TASKS = ("instance", "temporal", "divergence", "prediction")
@@ -108,10 +111,10 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         n_iterations: int | None = None,
         batch_size: int = 16,
         pooling: str = "series",
-        task_weights: Any = None,
+        task_weights: dict[str, float] | Sequence[float] | None = None,
         time_embedding: str | None = "sine",
         device: str = "auto",
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: bool = False,
         heads: str = "trained",
         precision: str = "float32",
@@ -137,7 +140,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         self.flat_spread = flat_spread
         super().__init__()
 
-    def get_tags(self) -> dict[str, Any]:
+    def get_tags(self) -> Tags:
         """Return aeon's tags, of which the type of output follows ``pooling``."""
         output = "Tabular" if self.pooling in TABLES else "Collection"
         return super().get_tags() | {"output_data_type": output}
@@ -175,7 +178,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         context = check_count(context, "context", 0)
         return self._encoder().causal(values, context, mask_last, first)
 
-    def _fit(self, X: Collection, y: Any = None) -> None:
+    def _fit(self, X: Collection, y: Labels | None = None) -> None:
         device = self._device()
         from aeon_ordinal._trep.training import Trainer
 
@@ -213,7 +216,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
                 n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
             )
 
-    def _transform(self, X: Collection, y: Any = None) -> Collection:
+    def _transform(self, X: Collection, y: Labels | None = None) -> Collection:
         check_choice(self.pooling, "pooling", POOLINGS)
         self._check_output_size(X)
         pooled: dict[int, np.ndarray] = {}
@@ -255,7 +258,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
 
         return Encoder.load(self._weights, self._embedding, self.period_, device)
 
-    def _device(self, may_have_moved: bool = False) -> Any:
+    def _device(self, may_have_moved: bool = False) -> Device:
         torch = import_extra("torch")
         gpus = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
         names = ["cuda", *gpus, "cpu"] if torch.cuda.is_available() else ["cpu"]
@@ -276,7 +279,9 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             weights = [1, 1, not timeless, not timeless]
         if isinstance(weights, dict) and set(weights) <= set(_TASKS):
             weights = [weights.get(task, 0) for task in _TASKS]
-        values = np.array(weights if np.shape(weights) == (4,) else np.nan, float)
+        values = np.array(
+            weights if np.asarray(weights).shape == (4,) else np.nan, float
+        )
         if not (values.min() >= 0 and 0 < values.sum() < np.inf):
             raise ValueError(
                 f"task_weights must weigh the tasks {_TASKS}, with none below 0 and "
@@ -292,6 +297,6 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         return tasks
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
-        small = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
+    def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
+        small: Params = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
         return [small, small | {"pooling": "steps", "time_embedding": None}]

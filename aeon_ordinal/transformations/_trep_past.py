@@ -1,7 +1,5 @@
 """What the estimators that read one series through T-Rep share."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.base import clone
 from sklearn.linear_model import RidgeCV
@@ -9,6 +7,7 @@ from sklearn.linear_model import RidgeCV
 from aeon_ordinal._params import check_count
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import hold_gaps
+from aeon_ordinal._typing import Params, Seed, Tags
 from aeon_ordinal.transformations._trep import TRepTransformer
 
 MOST_ROWS = 100_000  # the latest, for a ridge
@@ -19,11 +18,11 @@ _PENALTIES = np.logspace(-4, 4, 17)
 class EncodesThePast(CarriesFormat):
     """Trains an encoder on one series, then encodes each step from those before it."""
 
-    _tags: dict[str, Any] = {"capability:missing_values": True}
+    _tags: Tags = {"capability:missing_values": True}
     context: int
     differences: int
     encoder: TRepTransformer | None
-    random_state: Any
+    random_state: Seed
 
     def _fit_encoder(
         self, series: np.ndarray, flat_spread: float | None = None
@@ -61,7 +60,7 @@ class EncodesThePast(CarriesFormat):
         return z.astype(float)
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> dict:
+    def _get_test_params(cls, parameter_set: str = "default") -> Params:
         return {"encoder": TRepTransformer(4, 1, hidden_dims=4), "random_state": 0}
 
 

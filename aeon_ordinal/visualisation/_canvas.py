@@ -1,20 +1,26 @@
 """The axes, colours and marks that the plots share."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from aeon_ordinal._extras import import_extra
 
-Axes = Any  # matplotlib is imported only when a plot is drawn
+if TYPE_CHECKING:  # matplotlib is imported only when a plot is drawn
+    from matplotlib import axes as _axes
+
+type Axes = _axes.Axes
+type Panels = Axes | Sequence[Axes] | np.ndarray | None
+type Style = dict[str, Any]  # matplotlib's keywords, each of its own type
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE = "#0072B2", "#D55E00"
 _NOMINAL = (BLUE, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", ORANGE, "#F0E442")
 INK, GREY, PALE = "#222222", "#8C8C8C", "#E4E4E4"
 
-PLAIN = {"parse_math": False, "usetex": False}  # a label may hold $ or _
+
+PLAIN: Style = {"parse_math": False, "usetex": False}  # a label may hold $ or _
 
 
 def class_colours(n_classes: int, ordered: bool) -> list:
@@ -25,7 +31,7 @@ def class_colours(n_classes: int, ordered: bool) -> list:
     return list(ramp(np.linspace(0.85, 0.05, n_classes)))
 
 
-def one_panel(ax: Axes, size: tuple[float, float]) -> Axes:
+def one_panel(ax: Panels, size: tuple[float, float]) -> Axes:
     """Return ``ax``, or the axes of a new figure of ``size`` inches."""
     if ax is None:
         plt = import_extra("matplotlib.pyplot")
@@ -36,24 +42,25 @@ def one_panel(ax: Axes, size: tuple[float, float]) -> Axes:
     return ax
 
 
-def panels(ax: Axes, heights: Sequence[float], widths: Sequence[float]) -> np.ndarray:
+def panels(ax: Panels, heights: Sequence[float], widths: Sequence[float]) -> np.ndarray:
     """Return a grid of axes: those given, or a division of ``ax`` or a new figure."""
     shape = len(heights), len(widths)
-    if np.ndim(ax) == 0:
+    given = np.array(ax, object)
+    if given.ndim == 0:
         frame = one_panel(ax, (sum(widths), sum(heights) + 0.4))
-        if frame.get_subplotspec() is None:
+        if (place := frame.get_subplotspec()) is None:
             raise ValueError("ax must be a subplot to be divided into panels.")
-        grid = frame.get_subplotspec().subgridspec(
-            *shape, height_ratios=heights, width_ratios=widths
+        grid = place.subgridspec(*shape, height_ratios=heights, width_ratios=widths)
+        given = np.array(
+            [frame.figure.add_subplot(grid[at]) for at in np.ndindex(shape)]
         )
-        ax = [frame.figure.add_subplot(grid[cell]) for cell in np.ndindex(shape)]
         frame.remove()
-    if np.size(ax) != np.prod(shape):
+    if given.size != np.prod(shape):
         raise ValueError(
             f"This plot has {shape[0]} x {shape[1]} panels, but ax holds "
-            f"{np.size(ax)}. Pass that many axes, or one to be divided."
+            f"{given.size}. Pass that many axes, or one to be divided."
         )
-    return np.reshape([one_panel(each, (0, 0)) for each in np.ravel(ax)], shape)
+    return np.array([one_panel(each, (0, 0)) for each in given.flat]).reshape(shape)
 
 
 def set_title(ax: Axes, title: str) -> None:

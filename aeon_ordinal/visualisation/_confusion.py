@@ -1,18 +1,18 @@
 """A confusion matrix in the order of the grades."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import ConfusionMatrixDisplay, confusion_matrix
 
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal._typing import Order
 from aeon_ordinal.metrics import mean_absolute_error, off_by_k_accuracy
 from aeon_ordinal.metrics._ranks import common_scale, paired_ranks
 from aeon_ordinal.visualisation._canvas import (
     ORANGE,
     PLAIN,
     Axes,
+    Style,
     one_panel,
     set_title,
 )
@@ -24,9 +24,9 @@ def plot_confusion_matrix(
     y_true: ArrayLike,
     y_pred: ArrayLike,
     *,
-    order: Any = None,
+    order: Order = None,
     normalize: str | None = None,
-    ax: Axes = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw a confusion matrix in grade order, so that large errors lie far out.
 
@@ -71,7 +71,7 @@ def plot_confusion_matrix(
         outline = square((corner, corner), 1, 1, fill=False, color=ORANGE, lw=1.5)
         ax.add_patch(outline).set(clip_on=False, zorder=3)
     crowded = len(names) * max(map(len, names)) > _CHARACTERS_PER_INCH * side
-    slant = (
+    slant: Style = (
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     )
     ax.set_xticks(places, names, **slant, **PLAIN)

@@ -1,10 +1,9 @@
 """One shapelet's distances, class by class."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aeon_ordinal._typing import SeriesLike
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.transformations import CDCoverShapeletTransform
 from aeon_ordinal.visualisation._canvas import (
@@ -22,11 +21,11 @@ _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread dots evenly, with no seed
 
 def plot_distances(
     model: CDCoverShapeletTransform | ShapeletTreeClassifier,
-    X: Any,
+    X: SeriesLike,
     y: ArrayLike,
     *,
     shapelet: int = 0,
-    ax: Axes = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw each case's distance to a shapelet, in a row for each class.
 
@@ -69,11 +68,12 @@ def plot_distances(
     ranks, n_rows = classes.ranks(y, len(distances)), len(classes.names)
     ax = one_panel(ax, (6.5, 1 + min(0.5 * n_rows, 2 + 0.22 * n_rows)))
     offsets = np.lexsort((distances, ranks)).argsort() * _GOLDEN % 1 - 0.5
-    dots = np.array([distances, ranks + 0.55 * offsets])
+    heights = ranks + 0.55 * offsets
     colours = classes.colours
-    ax.scatter(*dots[:, ~tested], s=22, color=PALE, linewidths=0)
+    ax.scatter(distances[~tested], heights[~tested], s=22, color=PALE, linewidths=0)
     ax.scatter(
-        *dots[:, tested],
+        distances[tested],
+        heights[tested],
         s=26,
         color=[colours[rank] for rank in ranks[tested]],
         edgecolors="white",

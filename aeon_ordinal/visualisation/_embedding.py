@@ -1,12 +1,12 @@
 """A table of features in two dimensions, class by class."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA
 from sklearn.utils import check_array, check_consistent_length
 
+from aeon_ordinal._typing import Order
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 from aeon_ordinal.visualisation._canvas import PLAIN, Axes, class_colours, one_panel
@@ -18,9 +18,9 @@ def plot_embedding(
     features: ArrayLike,
     y: ArrayLike,
     *,
-    order: Any = None,
-    projection: Any = None,
-    ax: Axes = None,
+    order: Order = None,
+    projection: BaseEstimator | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw each case as a dot, to show how well its features separate the classes.
 
@@ -57,7 +57,8 @@ def plot_embedding(
     ax = one_panel(ax, (6.5, 4.5))
     dots = [
         ax.scatter(
-            *places[ranks == rank].T,
+            places[ranks == rank, 0],
+            places[ranks == rank, 1],
             s=28,
             color=colour,
             marker=_MARKERS[rank % len(_MARKERS)],

@@ -1,7 +1,5 @@
 """Why a case got its class."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -20,6 +18,7 @@ from aeon_ordinal.visualisation._canvas import (
     ORANGE,
     PLAIN,
     Axes,
+    Panels,
     draw_stretch,
     label_time,
     panels,
@@ -37,7 +36,7 @@ def plot_explanation(
     tree: ShapeletTreeClassifier | None = None,
     top: int = 6,
     max_channels: int = 4,
-    ax: Axes = None,
+    ax: Panels = None,
 ) -> np.ndarray:
     """Draw why a case got its class.
 
@@ -87,7 +86,9 @@ def _verdict(why: GradeExplanation | TreeExplanation) -> str:
     return f"Predicted {why.prediction}, with probability {chance:.2f}"
 
 
-def _plot_path(why: TreeExplanation, tree: Any, ax: Axes) -> np.ndarray:
+def _plot_path(
+    why: TreeExplanation, tree: ShapeletTreeClassifier | None, ax: Panels
+) -> np.ndarray:
     shapes = {} if tree is None else _shapes_on_path(why, tree)
     axes = panels(ax, [1.5] * max(1, len(why.steps)), [_WIDTH])[:, 0]
     n_channels, n_timepoints = why.series.shape
@@ -125,7 +126,9 @@ def _plot_path(why: TreeExplanation, tree: Any, ax: Axes) -> np.ndarray:
     return axes
 
 
-def _shapes_on_path(why: TreeExplanation, tree: Any) -> dict[int, np.ndarray]:
+def _shapes_on_path(
+    why: TreeExplanation, tree: ShapeletTreeClassifier
+) -> dict[int, np.ndarray]:
     check_model(tree, ShapeletTreeClassifier)
     shapelets, shapes = tree.shapelets_, {}
     for step in why.steps:
@@ -142,7 +145,7 @@ def _rescale(shape: np.ndarray, match: np.ndarray) -> np.ndarray:
 
 
 def _plot_grade(
-    why: GradeExplanation, top: int, max_channels: int, ax: Axes
+    why: GradeExplanation, top: int, max_channels: int, ax: Panels
 ) -> np.ndarray:
     saliency, table = why.saliency, why.to_frame()
     n_channels, n_timepoints = saliency.shape

@@ -1,6 +1,6 @@
 """A tree of classes, with the cases or the probability at each node."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from sklearn.utils import check_consistent_length
 
 from aeon_ordinal._hierarchy.forks import node_proba
 from aeon_ordinal._params import check_count
+from aeon_ordinal._typing import Hierarchy, OneSeries
 from aeon_ordinal.classification import HierarchicalClassifier
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.visualisation._canvas import (
@@ -18,6 +19,7 @@ from aeon_ordinal.visualisation._canvas import (
     PALE,
     PLAIN,
     Axes,
+    Panels,
     panels,
     set_title,
 )
@@ -28,13 +30,13 @@ _ROW, _INDENT, _CHARACTER, _BARS = 0.24, 0.25, 0.085, 3.6  # inches
 
 
 def plot_hierarchy(
-    hierarchy: Any,
+    hierarchy: Hierarchy | HierarchicalClassifier,
     y: ArrayLike | None = None,
     y_pred: ArrayLike | None = None,
     *,
-    case: Any = None,
+    case: OneSeries | None = None,
     max_depth: int | None = None,
-    ax: Axes = None,
+    ax: Panels = None,
 ) -> np.ndarray:
     """Draw a tree of classes as an outline, with a bar for each node and all below it.
 
@@ -99,12 +101,12 @@ def plot_hierarchy(
     return axes
 
 
-def _name(node: Any, hierarchy: Any) -> str:
-    name = node.rpartition(hierarchy)[2] if isinstance(hierarchy, str) else node
+def _name(node: Hashable, hierarchy: object) -> str:
+    name = str(node).rpartition(hierarchy)[2] if isinstance(hierarchy, str) else node
     return shorten(name, _LONGEST_NAME)
 
 
-def _case_proba(model: HierarchicalClassifier, case: Any) -> np.ndarray:
+def _case_proba(model: HierarchicalClassifier, case: OneSeries) -> np.ndarray:
     if isinstance(case, pd.Series) and hasattr(model, "feature_names_in_"):
         return model.predict_node_proba(case.to_frame().T)[0]  # its names are checked
     return model.predict_node_proba([np.asarray(case)])[0]
@@ -136,11 +138,12 @@ def _draw_proba(ax: Axes, mass: np.ndarray) -> None:
 
 
 def _draw_counts(
-    ax: Axes, tree: LabelTree, shown: np.ndarray, y: Any, y_pred: Any
+    ax: Axes, tree: LabelTree, shown: np.ndarray, y: ArrayLike, y_pred: ArrayLike | None
 ) -> None:
     def totals(places: np.ndarray) -> np.ndarray:
-        shares = np.bincount(places[places >= 0], minlength=len(tree)) / len(places)
-        mass = node_proba(tree, np.arange(len(tree)), shares[None])[0, shown]
+        counts = np.bincount(places[places >= 0], minlength=len(tree))
+        frequencies = counts / len(places)
+        mass = node_proba(tree, np.arange(len(tree)), frequencies[None])[0, shown]
         return (mass * len(places)).round().astype(int)
 
     true, rows = tree.index(y), range(len(shown))

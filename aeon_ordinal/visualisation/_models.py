@@ -1,7 +1,7 @@
 """What the plots read from fitted models."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from aeon.base import BaseAeonEstimator
@@ -14,14 +14,14 @@ from aeon_ordinal.labels._targets import check_label_count
 from aeon_ordinal.visualisation._canvas import class_colours
 
 
-def check_model(model: Any, *kinds: type[BaseAeonEstimator]) -> None:
+def check_model(model: BaseAeonEstimator, *kinds: type[BaseAeonEstimator]) -> None:
     if not isinstance(model, kinds):
         names = " or ".join(kind.__name__ for kind in kinds)
         raise TypeError(f"Expected a fitted {names}; got {type(model).__name__}.")
     model._check_is_fitted()
 
 
-def check_shapelet(number: Any, n_shapelets: int) -> int:
+def check_shapelet(number: int, n_shapelets: int) -> int:
     if check_count(number, "shapelet", 0) >= n_shapelets:
         raise ValueError(
             f"There is no shapelet {number}: the model has {n_shapelets}, from 0."
@@ -29,7 +29,7 @@ def check_shapelet(number: Any, n_shapelets: int) -> int:
     return int(number)
 
 
-def shorten(name: Any, most: int) -> str:
+def shorten(name: object, most: int) -> str:
     """Put a name on one line of at most ``most`` characters."""
     text = " ".join(str(name).splitlines())
     return text if len(text) <= most else f"{text[: most - 1]}…"
@@ -38,7 +38,7 @@ def shorten(name: Any, most: int) -> str:
 class Classes:
     """A model's classes as they are drawn: by grade, or sorted if they are nominal."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: BaseAeonEstimator) -> None:
         self.ordered = hasattr(model, "order_")
         self.scale = OrdinalScale(model.order_ if self.ordered else model.classes_)
         self.names = [str(label) for label in self.scale.grades]
@@ -68,7 +68,7 @@ class Node(NamedTuple):
     is_end: bool  # a leaf, or a split at which the depth runs out
 
 
-def walk_tree(model: Any, max_depth: int | None) -> Iterator[Node]:
+def walk_tree(model: ShapeletTreeClassifier, max_depth: int | None) -> Iterator[Node]:
     """Yield each node before its children, the near one first."""
     check_model(model, ShapeletTreeClassifier)
     if max_depth is not None:

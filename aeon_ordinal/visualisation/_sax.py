@@ -1,18 +1,18 @@
 """SAX over its series."""
 
-from typing import Any
-
 import numpy as np
 
 from aeon_ordinal._params import check_count
 from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.sax import spell, window_means
+from aeon_ordinal._typing import SeriesLike
 from aeon_ordinal.transformations import SAX
 from aeon_ordinal.visualisation._canvas import (
     BLUE,
     GREY,
     PALE,
     Axes,
+    Style,
     label_time,
     one_panel,
 )
@@ -22,7 +22,7 @@ _MOST_LETTERS, _MOST_BINS = 50, 12  # beyond these, letters would collide
 
 
 def plot_sax(
-    sax: SAX, X: Any, *, case: int = 0, channel: int = 0, ax: Axes = None
+    sax: SAX, X: SeriesLike, *, case: int = 0, channel: int = 0, ax: Axes | None = None
 ) -> Axes:
     """Draw a z-normalised series, the bins, and each window's symbol at its median.
 
@@ -61,7 +61,7 @@ def plot_sax(
     ax.hlines(centres[symbols], edges[:-1], edges[1:], color=BLUE, lw=3, zorder=3)
     if len(symbols) <= _MOST_LETTERS:
         places = zip((edges[:-1] + edges[1:]) / 2, centres[symbols], strict=True)
-        above = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
+        above: Style = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
         for letter, place in zip(spell(symbols), places, strict=True):
             ax.annotate(letter, place, color=BLUE, weight="bold", **above)
     if len(centres) <= _MOST_BINS:

@@ -14,6 +14,7 @@ from aeon_ordinal.visualisation._canvas import (
     PALE,
     PLAIN,
     Axes,
+    Style,
     one_panel,
     set_title,
 )
@@ -27,7 +28,7 @@ def plot_selection(
     selector: FuzzyRoughSelector | FuzzyRoughChannelSelector,
     *,
     names: Sequence | None = None,
-    ax: Axes = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw the dependency after each feature was added or dropped, and its target.
 
@@ -67,13 +68,16 @@ def plot_selection(
         (False, "Dropped", "X", ORANGE),
     ]:
         if len(some := steps.loc[steps["added"] == added, "dependency"]):
-            style = {"color": colour, "ms": 6 if len(steps) <= _MOST_NAMED else 3}
+            style: Style = {
+                "color": colour,
+                "ms": 6 if len(steps) <= _MOST_NAMED else 3,
+            }
             ax.plot(some.index + 1, some, marker, label=label, mew=0, **style)
     if len(steps) <= _MOST_NAMED:
         texts = [shorten(name, _LONGEST_NAME) for name in names]
         labels = [texts[feature] for feature in steps["feature"]]
         angle = 45 if len(steps) <= _MOST_NAMED / 2 else 90
-        slant = {"rotation": angle, "ha": "right", "rotation_mode": "anchor"}
+        slant: Style = {"rotation": angle, "ha": "right", "rotation_mode": "anchor"}
         slant["va"] = "center"
         ax.set_xticks(steps.index + 1, labels, size="small", **slant, **PLAIN)
         ax.set_xlabel(f"{noun.capitalize()} added or dropped")
@@ -95,5 +99,9 @@ def _draw_course(ax: Axes, selector: FuzzyRoughSelector, steps: pd.DataFrame) ->
     ax.step(times, targets, "--", where="mid", color=INK, lw=1, label="With all")
     starts = np.flatnonzero(np.diff(steps["n_cases"])) + 1.5
     if len(starts):
-        style = {"color": PALE, "zorder": 0, "transform": ax.get_xaxis_transform()}
+        style: Style = {
+            "color": PALE,
+            "zorder": 0,
+            "transform": ax.get_xaxis_transform(),
+        }
         ax.vlines(starts, 0, 1, label="New cases", **style)

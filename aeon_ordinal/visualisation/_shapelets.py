@@ -1,7 +1,6 @@
 """Shapelets over the series that they came from."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from aeon_ordinal._params import check_count
 from aeon_ordinal._series import clean
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, SeriesLike
 from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
@@ -20,6 +19,7 @@ from aeon_ordinal.visualisation._canvas import (
     PALE,
     PLAIN,
     Axes,
+    Panels,
     draw_stretch,
     label_time,
     panels,
@@ -37,12 +37,12 @@ _NOT_TRAINING_DATA = "X must be the training data, in the order that fit saw it"
 
 def plot_shapelets(
     model: _Model,
-    X: Any,
+    X: SeriesLike,
     y: ArrayLike | None = None,
     *,
     top: int = 4,
     shapelets: Sequence[int] | None = None,
-    ax: Axes = None,
+    ax: Panels = None,
 ) -> np.ndarray:
     """Draw shapelets over the training series that they came from.
 

@@ -5,7 +5,7 @@ import numpy as np
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.transformations import Shapelet
-from aeon_ordinal.visualisation._canvas import GREY, INK, PLAIN, Axes, one_panel
+from aeon_ordinal.visualisation._canvas import GREY, INK, PLAIN, Axes, Style, one_panel
 from aeon_ordinal.visualisation._models import Classes, Node, walk_tree
 
 # Ends lie one unit apart, and so do levels. Sizes are in those units.
@@ -21,7 +21,7 @@ def plot_tree(
     *,
     max_depth: int | None = 4,
     fontsize: float = 9,
-    ax: Axes = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw a tree: a shapelet at each split, and training cases at each leaf.
 
@@ -57,7 +57,7 @@ def plot_tree(
     wide = max(_INCHES[0], name_inches + 0.3) * width + columns * (name_inches + 0.8)
     tall = max(_INCHES[1] * height, 0.5 + 0.2 * len(classes.names) / columns)
     ax = one_panel(ax, (wide, tall))
-    text = {"fontsize": fontsize, "ha": "center", "va": "center", **PLAIN}
+    text: Style = {"fontsize": fontsize, "ha": "center", "va": "center", **PLAIN}
     for node in nodes.values():
         x, y = across[node.number], -node.depth
         if node.parent >= 0:
@@ -94,7 +94,7 @@ def _lay_out(nodes: dict[int, Node]) -> dict[int, float]:
 
 
 def _draw_branch(
-    ax: Axes, origin: float, x: float, y: float, test: str, text: dict
+    ax: Axes, origin: float, x: float, y: float, test: str, text: Style
 ) -> None:
     top, elbow, foot = y + 1 - _HALF_HEIGHT, y + 0.6, y + _HALF_HEIGHT
     ax.plot([origin, origin, x, x], [top, elbow, elbow, foot], color=GREY, lw=1)

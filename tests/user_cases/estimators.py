@@ -18,6 +18,7 @@ SERIES = [
 SELECTORS = [cls for _, cls in all_estimators() if hasattr(cls, "get_support")]
 SUPERVISED = [cls for _, cls in all_estimators() if "order" in cls().get_params()]
 CLASSIFIERS = [cls for cls in SUPERVISED if is_classifier(cls())]
+PROBABILISTIC = [cls for cls in CLASSIFIERS if hasattr(cls, "predict_proba")]
 NOMINAL = [ShapeletTreeClassifier]  # these need to be told that classes are grades
 
 

@@ -4,6 +4,7 @@ import pytest
 from estimators import (
     CLASSIFIERS,
     NOMINAL,
+    PROBABILISTIC,
     SUPERVISED,
     each,
     fit,
@@ -41,7 +42,7 @@ def test_only_the_order_matters(cls):
         assert_array_equal(flat(model, X), expected)
 
 
-@each(CLASSIFIERS)
+@each(PROBABILISTIC)
 def test_grid_search_sees_the_same_model(cls):
     def scores(y, order):
         grid = {"cost": ["absolute"]}

@@ -3,7 +3,17 @@ import gc
 import numpy as np
 import pandas as pd
 import pytest
-from estimators import CLASSIFIERS, SELECTORS, SERIES, each, fit, flat, form, output
+from estimators import (
+    CLASSIFIERS,
+    PROBABILISTIC,
+    SELECTORS,
+    SERIES,
+    each,
+    fit,
+    flat,
+    form,
+    output,
+)
 from numba.core.dispatcher import Dispatcher
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
@@ -26,7 +36,7 @@ def test_flat_and_wild_cases_leave_the_others_alone(cls):
     assert np.isfinite(flat(fit(cls, odd, Y[:20]), NEW)).all()
 
 
-@each(CLASSIFIERS)
+@each(PROBABILISTIC)
 @pytest.mark.parametrize("case", [np.zeros((1, 30)), X[0]], ids=["flat", "identical"])
 def test_cases_that_say_nothing_give_the_priors(cls, case):
     same, y = np.array([case] * 20), np.repeat([0, 1, 2], [10, 6, 4])
