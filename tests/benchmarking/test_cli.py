@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 from aeon.datasets import save_to_ts_file
 
-from aeon_ordinal.benchmarking._cli import main
+from aeon_ordinal.cli import main
 from aeon_ordinal.datasets import BUNDLED_SETS, SPECTRA_SETS, make_graded_series
 
 WITHOUT_TORCH = """
 import os, sys
-from aeon_ordinal.benchmarking._cli import main
+from aeon_ordinal.cli import main
 from aeon_ordinal.benchmarking._estimators import resolve_estimators
 
 assert not {"mlflow", "matplotlib", "distributed", "torch"} & sys.modules.keys()

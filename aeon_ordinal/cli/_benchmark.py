@@ -1,30 +1,22 @@
-"""The ``aeon-ordinal`` command."""
+"""The ``benchmark`` command."""
 
 import shlex
 import sys
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
 import pandas as pd
 
-from aeon_ordinal import __version__
-from aeon_ordinal.benchmarking._estimators import PEERS
-from aeon_ordinal.benchmarking._run import run_benchmark
-from aeon_ordinal.benchmarking._statistics import score_table, summarise
+from aeon_ordinal.benchmarking import PEERS, run_benchmark, score_table, summarise
 from aeon_ordinal.metrics import get_scorer_names
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command. Return 1 if a cell did not finish, and 2 for bad input."""
-    options = vars(_parser().parse_args(argv))
-    del options["command"]
+def run(**options: Any) -> int:
+    """Run a comparison and print it. Return 1 if a cell did not finish."""
     try:
         cells = run_benchmark(**options)
-    except (ImportError, OSError, TypeError, ValueError) as error:
-        print(f"aeon-ordinal: {error}", file=sys.stderr)
-        return 2
     except KeyboardInterrupt:
         print("Stopped. Run the same command again to resume.", file=sys.stderr)
         return 130
@@ -32,10 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return int((cells["status"] != "finished").any())
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="aeon-ordinal")
-    parser.add_argument("--version", action="version", version=__version__)
-    command = parser.add_subparsers(dest="command", required=True).add_parser(
+def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
+    command = add_parser(
         "benchmark",
         help="compare classifiers on graded time series",
         description="Compare classifiers on graded time series, and record the "
@@ -84,7 +74,7 @@ def _parser() -> ArgumentParser:
     command.add_argument(
         "-q", "--quiet", dest="verbose", action="store_false", help="show no progress"
     )
-    return parser
+    command.set_defaults(run=run)
 
 
 def _print_results(cells: pd.DataFrame) -> None:
