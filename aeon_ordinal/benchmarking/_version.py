@@ -1,20 +1,23 @@
 """Fingerprints of an estimator's settings and of the code that it runs."""
 
-import ast
 import platform
 import sys
 from collections.abc import Iterator
 from functools import cache
-from importlib import import_module, metadata
-from importlib.util import find_spec, resolve_name
+from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
-from typing import Any
 
 import joblib
 from joblib.hashing import NumpyHasher
 
+from aeon_ordinal._compile import source_hash
+
 _NUMERICS = ("numba", "numpy", "scipy", "sklearn")
+_OUR_LIBRARIES = {"aeon", "pandas", "skordinal", "torch"}
+_INSTALLED = {"site-packages", "dist-packages"}
+_SOURCE = "[!.]*.py"  # an editor's lock files are not code
 _BOOKKEEPING = {
     "_abc_impl",
     "__dict__",
@@ -24,31 +27,27 @@ _BOOKKEEPING = {
 }
 
 
-def settings_hash(obj: Any) -> str:
+def settings_hash(obj: object) -> str:
     """Hash an object, with the code of any lambda or script-defined class in it."""
     return _Hasher().hash(obj)
 
 
-def code_versions(obj: Any) -> dict[str, str]:
-    """Give the version of each library that an object uses, and hash its other code.
-
-    The other code is each module of this package, or of the user, that defines a part
-    of the object, and each such module that those import in turn.
-    """
+def code_versions(obj: object) -> dict[str, str]:
+    """Give the version of each library that an object uses, and hash its other code."""
     hasher = _Hasher()
     hasher.hash(obj)
     versions = {"python": platform.python_version()}
-    sources = {}
+    sources: dict[str, object] = {}
     pending, seen = hasher.modules | set(_NUMERICS), set()
     while pending:
         seen.add(module := pending.pop())
         top = module.partition(".")[0]
-        if _is_source(top):
-            spec = find_spec(module)
-            if spec and spec.origin and spec.origin.endswith(".py"):
-                tree = ast.parse(Path(spec.origin).read_bytes())
-                sources[module] = ast.dump(tree)
-                pending |= set(_imports(tree, spec.parent)) - seen
+        if top == "aeon_ordinal":
+            sources[top] = source_hash()
+            pending |= _OUR_LIBRARIES - seen
+        elif files := _users_files(top):
+            sources[top] = [file.read_bytes() for file in files]
+            pending |= {top, *_imported_by(module)} - seen
         else:
             for name in _distributions().get(top, []):
                 versions[name] = metadata.version(name)
@@ -63,17 +62,17 @@ class _Hasher(NumpyHasher):
     def __init__(self) -> None:
         super().__init__()
         self.modules: set[str] = set()
-        self._read: set[Any] = set()
+        self._read: set[object] = set()
 
-    def save(self, obj: Any) -> None:
+    def save(self, obj: object) -> None:
         super().save(self._stand_in(obj))
 
-    def memoize(self, obj: Any) -> None:
+    def memoize(self, obj: object) -> None:
         # Whether two equal tuples are one object depends on the process.
         if not isinstance(obj, tuple):
             super().memoize(obj)
 
-    def _stand_in(self, obj: Any) -> Any:
+    def _stand_in(self, obj: object) -> object:
         if isinstance(obj, ModuleType):
             self.modules.add(obj.__name__)
             return obj.__name__
@@ -91,13 +90,14 @@ class _Hasher(NumpyHasher):
             return ["wrapped", obj.__wrapped__]
         return obj
 
-    def _definition(self, obj: Any) -> Any:
+    def _definition(self, obj: type | FunctionType) -> object:
         name = f"{obj.__module__}.{obj.__qualname__}"
         if hasattr(obj, "get_class_tags"):
             needs = obj.get_class_tags().get("python_dependencies") or []
             self.modules.update([needs] if isinstance(needs, str) else needs)
         if obj.__module__ != "__main__" and "<" not in name:
-            self.modules.add(obj.__module__ or "builtins")
+            lineage = obj.__mro__ if isinstance(obj, type) else [obj]
+            self.modules.update(part.__module__ or "builtins" for part in lineage)
             return name
         if obj in self._read:
             return name
@@ -119,39 +119,33 @@ def _names(code: CodeType) -> set[str]:
     return set(code.co_names).union(*inner)
 
 
-def _imports(tree: ast.AST, package: str | None) -> Iterator[str]:
-    """Yield the modules that a file imports, looking through re-exports."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (_home(module, alias.name) for alias in node.names)
-        elif isinstance(node, ast.Call) and ast.unparse(node.func) == "import_extra":
-            yield from (str(a.value) for a in node.args if isinstance(a, ast.Constant))
-
-
-def _home(module: str, name: str) -> str:
-    """Return the module that defines what ``from module import name`` imports."""
-    spec = find_spec(module) if _is_source(module.partition(".")[0]) else None
-    if spec is None or spec.submodule_search_locations is None:
-        return module
-    value = getattr(import_module(module), name, None)
-    if hasattr(value, "__qualname__"):
-        return value.__module__
-    return f"{module}.{name}" if find_spec(f"{module}.{name}") else module
-
-
-def _is_source(top: str) -> bool:
-    """Tell this package and the user's code from installed libraries."""
+def _users_files(top: str) -> list[Path]:
+    """The source of a user's package, or of a lone module and those beside it."""
     if top in sys.stdlib_module_names or top == "__main__":
-        return False
+        return []
     spec = find_spec(top)
-    if spec is None:
-        return False
-    place = spec.origin or next(iter(spec.submodule_search_locations or []), "")
-    installed = {"site-packages", "dist-packages"} & set(Path(place).parts)
-    return top == "aeon_ordinal" or not installed
+    if spec is None or not _INSTALLED.isdisjoint(Path(spec.origin or "").parts):
+        return []
+    if folders := spec.submodule_search_locations:
+        files = {file for folder in folders for file in Path(folder).rglob(_SOURCE)}
+    elif spec.origin and spec.has_location:
+        # A new metric in the script that runs the comparison must need no new fit.
+        script = Path(getattr(sys.modules["__main__"], "__file__", "")).resolve()
+        beside = Path(spec.origin).resolve().parent.glob(_SOURCE)
+        files = set(beside) - {script} | {Path(spec.origin).resolve()}
+    else:
+        return []
+    return sorted(file for file in files if _INSTALLED.isdisjoint(file.parts))
+
+
+def _imported_by(module: str) -> Iterator[str]:
+    """Yield the modules that a module's global names come from."""
+    for value in getattr(sys.modules.get(module), "__dict__", {}).values():
+        if isinstance(value, type | FunctionType):
+            yield value.__module__ or "builtins"
+        elif isinstance(value, ModuleType):
+            # A package gains its own modules as they load, which varies between runs.
+            yield value.__name__.partition(".")[0]
 
 
 _distributions = cache(metadata.packages_distributions)

@@ -97,7 +97,7 @@ def test_keys_hold_across_processes_and_follow_a_scripts_code(monkeypatch):
     assert outputs[0] == outputs[1]
 
 
-def test_the_version_follows_only_the_code_that_is_imported(tmp_path, monkeypatch):
+def test_the_version_follows_the_source_of_a_users_package(tmp_path, monkeypatch):
     package = tmp_path / "own_models"
     package.mkdir()
     files = {
@@ -105,7 +105,6 @@ def test_the_version_follows_only_the_code_that_is_imported(tmp_path, monkeypatc
         "model": "class Model:\n  def fit(self):\n    from own_models import tool\n",
         "tools": "import pandas\nfrom .limits import LIMIT\ndef tool(): return LIMIT\n",
         "limits": "LIMIT = 1\n",
-        "unused": "",
     }
     for name, text in files.items():
         (package / f"{name}.py").write_text(text)
@@ -114,22 +113,39 @@ def test_the_version_follows_only_the_code_that_is_imported(tmp_path, monkeypatc
     before = code_versions(model)
     assert before["pandas"] == pd.__version__
 
-    (package / "unused.py").write_text("OTHER = 1\n")
-    (package / "__init__.py").write_text(files["__init__"] + "from . import unused\n")
-    (package / "limits.py").write_text("LIMIT = 1  # only a comment\n")
+    (tmp_path / "unrelated.py").write_text("OTHER = 1\n")
     assert code_versions(model) == before
     (package / "limits.py").write_text("LIMIT = 2\n")
     assert code_versions(model) != before
 
 
-def test_peers_depend_on_their_own_libraries_and_wrapper_alone():
+def test_the_version_of_a_lone_module_follows_its_neighbours(tmp_path, monkeypatch):
+    (tmp_path / "own_limit.py").write_text("LIMIT = 1\n")
+    (tmp_path / "own_model.py").write_text("from own_limit import *\nclass Model: ...")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("__main__.__file__", str(tmp_path / "run.py"), raising=False)
+    model = import_module("own_model").Model()
+    before = code_versions(model)
+    (tmp_path / "run.py").write_text("METRIC = 'mae'\n")
+    assert code_versions(model) == before
+    (tmp_path / "own_limit.py").write_text("LIMIT = 2\n")
+    assert code_versions(model) != before
+
+
+def test_the_version_of_our_estimators_follows_our_source(monkeypatch):
+    before = code_versions(OrdinalRidgeClassifier())
+    assert before["pandas"] == pd.__version__
+    monkeypatch.setattr("aeon_ordinal.benchmarking._version.source_hash", lambda: "new")
+    assert code_versions(OrdinalRidgeClassifier()) != before
+
+
+def test_peers_depend_on_their_own_libraries():
     versions = {name: code_versions(make_estimator(name)) for name in PEERS}
     wrapped = {name for name in PEERS if "source" in versions[name]}
     assert wrapped == {"QUANT-median", "QUANT-ranks", "Median"}
     assert "torch" in versions["QUANT-median"]
     assert "skordinal" in versions["O-MiniRocket"]
     assert not {"torch", "skordinal", "mlflow"} & versions["RDST"].keys()
-    assert "pandas" not in versions["Median"]  # as it would be through the package
 
 
 @pytest.mark.parametrize("name", PEERS)
