@@ -1,12 +1,12 @@
 """The cells of a comparison: one estimator on one resample of one data set."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import joblib
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
+from aeon_ordinal._typing import Order, Params
 from aeon_ordinal.benchmarking._data import Dataset
 from aeon_ordinal.benchmarking._version import code_versions, settings_hash
 from aeon_ordinal.labels import OrdinalScale
@@ -21,7 +21,7 @@ class Cell:
     estimator: str
     dataset: str
     resample: int
-    model: Any
+    model: BaseEstimator
     versions: dict[str, str]
     key: str
 
@@ -37,7 +37,9 @@ class Outcome:
     reused_from: str = ""
 
 
-def plan_cells(estimators: dict[str, Any], datasets: dict[str, Dataset]) -> list[Cell]:
+def plan_cells(
+    estimators: dict[str, BaseEstimator], datasets: dict[str, Dataset]
+) -> list[Cell]:
     """List the cells, resample by resample, so that an early stop leaves whole ones."""
     versions = {name: code_versions(clone(model)) for name, model in estimators.items()}
     cells = []
@@ -52,11 +54,13 @@ def plan_cells(estimators: dict[str, Any], datasets: dict[str, Dataset]) -> list
     return sorted(cells, key=lambda cell: cell.resample)
 
 
-def _configure(estimator: Any, seed: int, scale: OrdinalScale) -> Any:
+def _configure(
+    estimator: BaseEstimator, seed: int, scale: OrdinalScale
+) -> BaseEstimator:
     """Copy an estimator, seeded, on one thread and expecting ranks as its labels."""
     model = clone(estimator)
     params = model.get_params()
-    changes: dict[str, Any] = {}
+    changes: Params = {}
     for path, value in params.items():
         owner, _, name = path.rpartition("__")
         if name == "random_state" and value is None:
@@ -73,7 +77,7 @@ def _configure(estimator: Any, seed: int, scale: OrdinalScale) -> Any:
     return model.set_params(**changes)
 
 
-def _check_order(order: Any, scale: OrdinalScale) -> None:
+def _check_order(order: Order, scale: OrdinalScale) -> None:
     grades = scale.grades.tolist()
     own = [] if order is None else OrdinalScale(order).grades.tolist()
     if [g for g in own if g in grades] != [g for g in grades if g in own]:
@@ -83,5 +87,5 @@ def _check_order(order: Any, scale: OrdinalScale) -> None:
         )
 
 
-def _is_ours(estimator: Any) -> bool:
+def _is_ours(estimator: BaseEstimator) -> bool:
     return any(c.__module__.startswith("aeon_ordinal.") for c in type(estimator).mro())

@@ -4,7 +4,6 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from aeon.benchmarking.resampling import (
@@ -13,7 +12,8 @@ from aeon.benchmarking.resampling import (
 )
 from sklearn.model_selection import train_test_split
 
-from aeon_ordinal.benchmarking._names import by_name
+from aeon_ordinal._typing import Collection, Labels, Order
+from aeon_ordinal.benchmarking._names import Given, by_name
 from aeon_ordinal.datasets import (
     BUNDLED_SETS,
     ORDINAL_SUITE,
@@ -21,25 +21,28 @@ from aeon_ordinal.datasets import (
     join_cases,
     load_ordinal_splits,
 )
+from aeon_ordinal.datasets._load import Cases
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 
 _GROUPS = {"suite": ORDINAL_SUITE, "bundled": BUNDLED_SETS, "spectra": SPECTRA_SETS}
 # Its split keeps bottle types apart, and a shuffle would leak them into training.
 _NEVER_RESAMPLED = {"EthanolLevel"}
-_TEST_SHARE = 0.3
+_TEST_SIZE = 0.3
+
+type Source = Path | tuple[Collection | Labels, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """All cases of a set, with their ranks and the split of each resample."""
 
-    X: Any
+    X: Collection
     ranks: np.ndarray
     grades: list
     splits: list[tuple[np.ndarray, np.ndarray]]
 
-    def take(self, cases: np.ndarray) -> tuple[Any, np.ndarray]:
+    def take(self, cases: np.ndarray) -> tuple[Collection, np.ndarray]:
         """Return a copy of some cases, and their ranks."""
         if isinstance(self.X, np.ndarray):
             return self.X[cases], self.ranks[cases]
@@ -47,7 +50,10 @@ class Dataset:
 
 
 def resolve_datasets(
-    datasets: Any, resamples: int, data_dir: str | Path | None, order: Any
+    datasets: Given[Source] | None,
+    resamples: int,
+    data_dir: str | Path | None,
+    order: Order | dict[str, Order],
 ) -> dict[str, Dataset]:
     """Load names, groups of names, paths and arrays as named data sets."""
     if datasets is None:
@@ -60,12 +66,15 @@ def resolve_datasets(
             )
             datasets = "bundled"
     resolved = {}
-    for name, (source, _) in by_name(datasets, "data set", _GROUPS, _name).items():
+    named: dict[str, tuple[str | Source, bool]] = by_name(
+        datasets, "data set", _GROUPS, _name
+    )
+    for name, (source, _) in named.items():
         own_order = order.get(name) if isinstance(order, dict) else order
         is_path = isinstance(source, str | Path)
         fixed = _NEVER_RESAMPLED & {name, _name(source) if is_path else name}
         try:
-            if is_path:
+            if isinstance(source, str | Path):
                 parts = load_ordinal_splits(source, data_dir, order=own_order)
             else:
                 parts = _pairs(source)
@@ -76,13 +85,13 @@ def resolve_datasets(
     return resolved
 
 
-def _name(source: Any) -> str:
+def _name(source: object) -> str:
     if not isinstance(source, str | Path):
         raise TypeError("Give arrays a name: pass datasets={'name': (X, y)}.")
     return re.sub(r"(_TRAIN|_TEST)?\.ts$", "", Path(source).absolute().name)
 
 
-def _pairs(arrays: Any) -> list[tuple[Any, Any]]:
+def _pairs(arrays: object) -> list[Cases]:
     if not isinstance(arrays, tuple | list) or len(arrays) not in (2, 4):
         raise ValueError("Pass (X, y) or (X_train, y_train, X_test, y_test).")
     pairs = list(zip(arrays[::2], arrays[1::2], strict=True))
@@ -95,7 +104,7 @@ def _pairs(arrays: Any) -> list[tuple[Any, Any]]:
     return pairs
 
 
-def _dataset(parts: list[tuple[Any, Any]], order: Any, resamples: int) -> Dataset:
+def _dataset(parts: list[Cases], order: Order, resamples: int) -> Dataset:
     X, y = join_cases(parts)
     order = declared_order(parts[0][1]) if order is None else order
     scale = OrdinalScale.from_labels(y, order)
@@ -106,7 +115,7 @@ def _dataset(parts: list[tuple[Any, Any]], order: Any, resamples: int) -> Datase
     else:
         strata = None if 1 in np.bincount(ranks) else ranks
         train, test = train_test_split(
-            cases, test_size=_TEST_SHARE, stratify=strata, random_state=0
+            cases, test_size=_TEST_SIZE, stratify=strata, random_state=0
         )
     # aeon stratifies only where both splits hold the same grades.
     same_grades = set(ranks[train]) == set(ranks[test])

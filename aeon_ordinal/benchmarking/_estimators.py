@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable
 from difflib import get_close_matches
 from importlib import import_module
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from aeon_ordinal._discovery import all_estimators
 from aeon_ordinal._extras import import_extra
-from aeon_ordinal.benchmarking._names import by_name
+from aeon_ordinal.benchmarking._names import Given, by_name
 from aeon_ordinal.benchmarking._wrappers import MedianDecision, RoundedRegressor
 
 CONTRACT_SECONDS = 30.0
@@ -23,7 +23,7 @@ CONTRACT_SECONDS = 30.0
 OURS = "OrdinalShapeletClassifier"
 
 
-def _aeon(path: str, **params: Any) -> Any:
+def _aeon(path: str, **params: object) -> BaseEstimator:
     """Build one of aeon's estimators, importing no more of aeon than it needs."""
     module, _, name = path.rpartition(".")
     cls = getattr(import_module(f"aeon.{module}"), name)
@@ -32,7 +32,7 @@ def _aeon(path: str, **params: Any) -> Any:
     return cls(**params)
 
 
-def _ordinal_minirocket() -> Any:
+def _ordinal_minirocket() -> BaseEstimator:
     """Build O-MiniRocket (Ayllón-Gavilán and others, arXiv 2306.10084)."""
     head = GridSearchCV(
         import_extra("skordinal.classifiers").LogisticAT(),
@@ -45,7 +45,7 @@ def _ordinal_minirocket() -> Any:
 
 
 _QUANT = "classification.interval_based.QUANTClassifier"
-_UNLIMITED: dict[str, Callable[[], Any]] = {
+_UNLIMITED: dict[str, Callable[[], BaseEstimator]] = {
     "RDST": lambda: _aeon("classification.shapelet_based.RDSTClassifier"),
     "QUANT": lambda: _aeon(_QUANT),
     "QUANT-median": lambda: MedianDecision(_aeon(_QUANT)),
@@ -74,7 +74,7 @@ _GROUPS = {
 }
 
 
-def make_estimator(name: str, contract: float = CONTRACT_SECONDS) -> Any:
+def make_estimator(name: str, contract: float = CONTRACT_SECONDS) -> BaseEstimator:
     """Build a classifier from its name.
 
     Parameters
@@ -112,7 +112,9 @@ def make_estimator(name: str, contract: float = CONTRACT_SECONDS) -> Any:
     )
 
 
-def resolve_estimators(estimators: Any, contract: float) -> dict[str, Any]:
+def resolve_estimators(
+    estimators: Given[BaseEstimator], contract: float
+) -> dict[str, BaseEstimator]:
     """Turn names, groups of names and objects into named objects."""
     named = by_name(estimators, "estimator", _GROUPS, _default_name)
     resolved = {}
@@ -134,5 +136,5 @@ def resolve_estimators(estimators: Any, contract: float) -> dict[str, Any]:
     return resolved
 
 
-def _default_name(estimator: Any) -> str:
+def _default_name(estimator: BaseEstimator) -> str:
     return estimator if isinstance(estimator, str) else type(estimator).__name__

@@ -6,14 +6,14 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from aeon.classification import BaseClassifier
 from numba.core.event import install_timer
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
+from aeon_ordinal._typing import Collection
 from aeon_ordinal.benchmarking._cells import Cell, Outcome
 from aeon_ordinal.benchmarking._data import Dataset
 from aeon_ordinal.labels import OrdinalScale
@@ -75,7 +75,7 @@ def measure(cell: Cell, data: Dataset) -> Outcome:
     return Outcome("finished", predictions, costs, message)
 
 
-def _timed(work: Callable[[], Any]) -> tuple[Any, float, float]:
+def _timed[R](work: Callable[[], R]) -> tuple[R, float, float]:
     """Return the result, the seconds of work, and the seconds that numba compiled."""
     compiling: list[float] = []
     with install_timer("numba:compiler_lock", compiling.append):
@@ -85,7 +85,7 @@ def _timed(work: Callable[[], Any]) -> tuple[Any, float, float]:
     return result, seconds - sum(compiling), sum(compiling)
 
 
-def _tiny(data: Dataset, train: np.ndarray) -> tuple[Any, np.ndarray]:
+def _tiny(data: Dataset, train: np.ndarray) -> tuple[Collection, np.ndarray]:
     nth = pd.Series(train).groupby(data.ranks[train]).cumcount().to_numpy()
     X, y = data.take(train[nth < _TINY_CASES_PER_GRADE])
     corner = (slice(_TINY_CHANNELS), slice(_TINY_LENGTH))
@@ -93,7 +93,7 @@ def _tiny(data: Dataset, train: np.ndarray) -> tuple[Any, np.ndarray]:
     return (np.stack(cases) if isinstance(X, np.ndarray) else cases), y
 
 
-def _has_proba(model: Any) -> bool:
+def _has_proba(model: BaseEstimator) -> bool:
     """Tell probabilities from the one-hot predictions that aeon gives for them."""
     if getattr(type(model), "_predict_proba", None) is BaseClassifier._predict_proba:
         return False

@@ -1,23 +1,27 @@
 """One way to give data sets, estimators and metrics: one, a list or a dict."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import cast
+
+type Given[T] = str | T | Sequence[str | T] | Mapping[str, str | T]
 
 
-def by_name(
-    given: Any,
+def by_name[T](
+    given: Given[T],
     what: str,
     groups: Mapping[str, Sequence[str]],
-    name_of: Callable[[Any], str],
-) -> dict[str, tuple[Any, bool]]:
+    name_of: Callable[[str | T], str],
+) -> dict[str, tuple[str | T, bool]]:
     """Map each name to its item, and to whether it came as one of a group."""
-    named: dict[str, tuple[Any, bool]] = {}
+    named: dict[str, tuple[str | T, bool]] = {}
     if isinstance(given, Mapping):
         named = {str(name): (item, False) for name, item in given.items()}
         given = []
-    for entry in given if isinstance(given, list | tuple) else [given]:
+    entries = given if isinstance(given, list | tuple) else [given]
+    for entry in cast(Sequence[str | T], entries):
         group = groups.get(entry) if isinstance(entry, str) else None
-        for item in group or [entry]:
+        items: Sequence[str | T] = group if group else (entry,)
+        for item in items:
             name = name_of(item)
             first, _ = named.setdefault(name, (item, group is not None))
             if first is not item and first != item:

@@ -2,13 +2,17 @@
 
 import warnings
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from sklearn.calibration import calibration_curve
 
 from aeon_ordinal._extras import import_extra
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _PLAIN_TEXT = {"text.parse_math": False, "text.usetex": False}
 _PANELS_PER_ROW = 4
@@ -30,7 +34,7 @@ def save_diagrams(
                 plt.close(figure)
 
 
-def _critical_difference(losses: pd.DataFrame) -> Any:
+def _critical_difference(losses: pd.DataFrame) -> Figure | None:
     from aeon.visualisation import plot_critical_difference
 
     # The Friedman test behind it needs three estimators, and not only ties.
@@ -41,7 +45,9 @@ def _critical_difference(losses: pd.DataFrame) -> Any:
         return plot_critical_difference(scores, names, lower_better=True, alpha=0.05)[0]
 
 
-def _reliability(predictions: dict[str, list[pd.DataFrame]], plt: Any) -> Any:
+def _reliability(
+    predictions: dict[str, list[pd.DataFrame]], plt: ModuleType
+) -> Figure | None:
     curves = {
         name: _curve(with_proba)
         for name, tables in predictions.items()

@@ -4,32 +4,35 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_scalar
 from tqdm.auto import tqdm
 
 from aeon_ordinal._extras import import_mlflow
+from aeon_ordinal._typing import Order
 from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome, plan_cells
-from aeon_ordinal.benchmarking._data import resolve_datasets
+from aeon_ordinal.benchmarking._data import Source, resolve_datasets
 from aeon_ordinal.benchmarking._estimators import CONTRACT_SECONDS, resolve_estimators
 from aeon_ordinal.benchmarking._execute import run_locally, run_on_dask
+from aeon_ordinal.benchmarking._names import Given
 from aeon_ordinal.benchmarking._report import write_report
 from aeon_ordinal.benchmarking._scores import resolve_metrics, score
 from aeon_ordinal.benchmarking._store import Store
 from aeon_ordinal.benchmarking._version import code_versions, settings_hash
+from aeon_ordinal.metrics import OrdinalScorer
 
 
 def run_benchmark(
-    datasets: Any = None,
-    estimators: Any = "default",
+    datasets: Given[Source] | None = None,
+    estimators: Given[BaseEstimator] = "default",
     *,
     resamples: int = 1,
-    metrics: Any = "all",
+    metrics: Given[OrdinalScorer] = "all",
     data_dir: str | Path | None = None,
-    order: Any = None,
+    order: Order | dict[str, Order] = None,
     contract: float = CONTRACT_SECONDS,
     time_limit: float = 3600,
     n_jobs: int = 1,
@@ -117,7 +120,7 @@ def run_benchmark(
     params = {"datasets": [*data], "estimators": [*models], "metrics": [*scorers]}
     store = Store(tracking_uri, experiment, key, params | {"resamples": resamples})
 
-    rows: dict[Cell, dict[str, Any]] = {}
+    rows: dict[Cell, dict[str, object]] = {}
     predictions: dict[str, list[pd.DataFrame]] = {name: [] for name in models}
     progress = tqdm(total=len(cells), unit="cell", disable=not verbose)
 
@@ -177,7 +180,7 @@ def run_benchmark(
 
 def _row(
     cell: Cell, outcome: Outcome, scores: dict[str, float], run_id: str
-) -> dict[str, Any]:
+) -> dict[str, object]:
     return {
         "estimator": cell.estimator,
         "dataset": cell.dataset,

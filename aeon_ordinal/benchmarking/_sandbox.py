@@ -50,7 +50,7 @@ class Sandbox:
         """Whether the process can take another call."""
         return self._process.poll() is None
 
-    def call(self, work: Callable[[], Any], seconds: float) -> tuple[Any, int]:
+    def call[R](self, work: Callable[[], R], seconds: float) -> tuple[R, int]:
         """Return the result of ``work``, and the most bytes that the process grew by.
 
         Raises ``TimeoutError`` after ``seconds``, and ``ChildProcessError`` if the

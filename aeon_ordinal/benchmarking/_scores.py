@@ -1,12 +1,10 @@
 """The metrics of a comparison, computed from stored predictions."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from aeon_ordinal.benchmarking._cells import COSTS
-from aeon_ordinal.benchmarking._names import by_name
+from aeon_ordinal.benchmarking._names import Given, by_name
 from aeon_ordinal.metrics import OrdinalScorer, get_scorer, get_scorer_names
 
 _TAKEN = {
@@ -15,7 +13,7 @@ _TAKEN = {
 }
 
 
-def resolve_metrics(metrics: Any) -> dict[str, OrdinalScorer]:
+def resolve_metrics(metrics: Given[OrdinalScorer]) -> dict[str, OrdinalScorer]:
     """Turn names and scorers into named scorers."""
     resolved = {}
     groups = {"all": get_scorer_names()}

@@ -1,11 +1,12 @@
 """The record of a comparison in MLflow."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import time
-from typing import Any
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import numpy as np
@@ -14,6 +15,9 @@ import pandas as pd
 from aeon_ordinal import __version__
 from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome
+
+if TYPE_CHECKING:
+    from mlflow.entities import Run
 
 _SQLITE = "sqlite:///"
 _PARENT = "mlflow.parentRunId"
@@ -29,7 +33,11 @@ class Store:
     """
 
     def __init__(
-        self, uri: str | Path | None, experiment: str, key: str, params: dict[str, Any]
+        self,
+        uri: str | Path | None,
+        experiment: str,
+        key: str,
+        params: Mapping[str, object],
     ) -> None:
         self._mlflow = import_mlflow()
         self.uri = str(uri or os.environ.get("MLFLOW_TRACKING_URI") or "mlflow.db")
@@ -87,7 +95,7 @@ class Store:
         self._client.set_terminated(run_id, _RUN_STATUS[outcome.status])
         return run_id
 
-    def add_row(self, params: dict[str, Any], metrics: dict[str, float]) -> None:
+    def add_row(self, params: Mapping[str, object], metrics: dict[str, float]) -> None:
         """Record figures that were measured elsewhere, as a child run."""
         name = " / ".join(map(str, params.values()))
         run_id = self._create(name, {_PARENT: self.run_id}, params, metrics)
@@ -108,7 +116,7 @@ class Store:
             return found.experiment_id
         return self._client.create_experiment(name, artifacts)
 
-    def _open_parent(self, key: str, params: dict[str, Any]) -> str:
+    def _open_parent(self, key: str, params: Mapping[str, object]) -> str:
         if earlier := self._search(f"tags.comparison_key = '{key}'"):
             self._client.update_run(earlier[0].info.run_id, "RUNNING")
             return earlier[0].info.run_id
@@ -118,13 +126,13 @@ class Store:
     def _search(self, query: str) -> list:
         return self._client.search_runs([self._experiment], query)
 
-    def _is_own(self, run: Any, cell: Cell) -> bool:
+    def _is_own(self, run: Run, cell: Cell) -> bool:
         return (
             run.data.tags.get(_PARENT) == self.run_id
             and _place(cell).items() <= run.data.params.items()
         )
 
-    def _read(self, run: Any) -> Outcome | None:
+    def _read(self, run: Run) -> Outcome | None:
         """Return the outcome of a run, if it finished and still has its predictions."""
         if run.info.status != "FINISHED":
             return None
@@ -143,7 +151,11 @@ class Store:
         return None
 
     def _create(
-        self, name: str, tags: dict, params: dict, metrics: dict[str, float]
+        self,
+        name: str,
+        tags: dict[str, str],
+        params: Mapping[str, object],
+        metrics: dict[str, float],
     ) -> str:
         entities, now = self._mlflow.entities, int(1000 * time())
         tags = {key: value for key, value in tags.items() if value}

@@ -1,13 +1,11 @@
-"""Simple ways to make an ordinal peer of an order-blind estimator.
+"""Simple ways to make an ordinal peer of an order-blind estimator."""
 
-This module imports nothing from the package, so the peers' finished cells stay valid
-while the package changes.
-"""
-
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+
+from aeon_ordinal._typing import Labels, SeriesLike
 
 
 class MedianDecision(ClassifierMixin, BaseEstimator):
@@ -25,20 +23,20 @@ class MedianDecision(ClassifierMixin, BaseEstimator):
     array([1])
     """
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: BaseEstimator) -> None:
         self.estimator = estimator
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: SeriesLike, y: Labels) -> Self:
         """Fit the classifier."""
         self.estimator_ = clone(self.estimator).fit(X, y)
         self.classes_ = self.estimator_.classes_
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: SeriesLike) -> np.ndarray:
         """Return the classifier's probabilities."""
         return self.estimator_.predict_proba(X)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: SeriesLike) -> np.ndarray:
         """Return the lowest rank whose cumulative probability reaches a half."""
         reached = self.predict_proba(X).cumsum(axis=1).round(12) >= 0.5
         return self.classes_[reached.argmax(axis=1)]
@@ -60,16 +58,16 @@ class RoundedRegressor(ClassifierMixin, BaseEstimator):
     array([1, 2])
     """
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: BaseEstimator) -> None:
         self.estimator = estimator
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: SeriesLike, y: Labels) -> Self:
         """Fit the regressor."""
         self.classes_ = np.unique(y)
         self.estimator_ = clone(self.estimator).fit(X, np.asarray(y, dtype=float))
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: SeriesLike) -> np.ndarray:
         """Return the rank nearest to the regressor's output."""
         gaps = np.abs(self.estimator_.predict(X)[:, None] - self.classes_)
         return self.classes_[gaps.argmin(axis=1)]

@@ -2,13 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from aeon.datasets import load_classification, load_from_ts_file, load_regression
 from aeon.datasets.tser_datasets import tsr_zenodo
 
+from aeon_ordinal._typing import Collection, Order
 from aeon_ordinal.datasets._spectra import SPECTRA
 from aeon_ordinal.labels import OrdinalScale
 
@@ -31,7 +31,7 @@ SPECTRA_SETS = tuple(SPECTRA)
 _SPLITS = ("TRAIN", "TEST")
 _SPLIT_FILE = re.compile(r"(.+)_(TRAIN|TEST)\.ts")
 
-Cases = tuple[Any, Any]
+type Cases = tuple[Collection, np.ndarray | pd.Series | pd.Categorical]
 
 
 def load_ordinal(
@@ -39,7 +39,7 @@ def load_ordinal(
     split: str | None = None,
     extract_path: str | Path | None = None,
     *,
-    order: Any = None,
+    order: Order = None,
     n_grades: int = 5,
 ) -> Cases:
     """Load graded time series.
@@ -93,7 +93,7 @@ def load_ordinal_splits(
     source: str | Path,
     extract_path: str | Path | None = None,
     *,
-    order: Any = None,
+    order: Order = None,
     n_grades: int = 5,
 ) -> list[Cases]:
     """Load the training and the test split at once, each as ``(X, y)``.
@@ -154,7 +154,7 @@ def _read(source: str | Path, extract_path: str | Path | None) -> list[Cases]:
     if name != path.stem:
         raise FileNotFoundError(f"There is no file or folder {name!r}.")
     if name in SPECTRA:
-        return SPECTRA[name]()
+        return [*SPECTRA[name]()]
     load = load_regression if name in tsr_zenodo else load_classification
     cache = None if name in BUNDLED_SETS else extract_path
     return [load(name, split, extract_path=cache) for split in _SPLITS]
@@ -198,7 +198,7 @@ def _cut(y: np.ndarray, y_train: np.ndarray, n_grades: int) -> np.ndarray:
     return np.searchsorted(cuts, y)
 
 
-def _restore_labels(y: np.ndarray, order: Any) -> Any:
+def _restore_labels(y: np.ndarray, order: Order) -> np.ndarray | pd.Categorical:
     """Undo the rewriting of labels by aeon's reader, and check that they are graded."""
     labels = pd.Series(y).str.strip().str.lower().replace("nan", None)
     if order is None:
