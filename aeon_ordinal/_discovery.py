@@ -2,7 +2,8 @@
 
 from importlib import import_module
 from inspect import getmembers, isabstract, isclass
-from typing import Any
+
+type Kinds = str | type | list[str | type]
 
 _MODULES = (
     "anomaly_detection",
@@ -14,10 +15,10 @@ _MODULES = (
 
 
 def all_estimators(
-    type_filter: Any = None,
-    exclude_types: Any = None,
-    tag_filter: dict[str, Any] | None = None,
-    exclude_tags: dict[str, Any] | None = None,
+    type_filter: Kinds | None = None,
+    exclude_types: Kinds | None = None,
+    tag_filter: dict[str, object] | None = None,
+    exclude_tags: dict[str, object] | None = None,
     include_sklearn: bool = True,
     return_names: bool = True,
 ) -> list:
@@ -40,22 +41,75 @@ def all_estimators(
     ['HierarchicalClassifier', 'OrdinalShapeletClassifier', 'ShapeletTreeClassifier']
     """
     from aeon.base import BaseAeonEstimator
-    from aeon.utils.discovery import _filter_tags, _filter_types
     from sklearn.base import BaseEstimator
 
     base = BaseEstimator if include_sklearn else BaseAeonEstimator
     found = {
-        (name, cls)
+        cls
         for module in _MODULES
-        for name, cls in getmembers(import_module(f"aeon_ordinal.{module}"), isclass)
+        for _, cls in getmembers(import_module(f"aeon_ordinal.{module}"), isclass)
         if issubclass(cls, base) and not isabstract(cls)
     }
     if type_filter is not None:
-        found &= set(_filter_types(type_filter, found, "type_filter"))
+        found &= _of_kinds(found, type_filter, "type_filter")
     if exclude_types is not None:
-        found -= set(_filter_types(exclude_types, found, "exclude_types"))
+        found -= _of_kinds(found, exclude_types, "exclude_types")
     if tag_filter is not None:
-        found &= set(_filter_tags(tag_filter, found, "tag_filter"))
+        found &= _with_tags(found, tag_filter, "tag_filter")
     if exclude_tags is not None:
-        found -= set(_filter_tags(exclude_tags, found, "exclude_tags"))
-    return sorted(found) if return_names else [cls for _, cls in sorted(found)]
+        found -= _with_tags(found, exclude_tags, "exclude_tags")
+    named = sorted((cls.__name__, cls) for cls in found)
+    return named if return_names else [cls for _, cls in named]
+
+
+def _of_kinds(classes: set[type], kinds: Kinds, name: str) -> set[type]:
+    from aeon.utils.base import BASE_CLASS_REGISTER as known
+
+    bases = tuple(known.get(kind, kind) for kind in _listed(kinds))
+    if not set(bases) <= set(known.values()):
+        raise ValueError(
+            f"{name} takes aeon's base classes or their names, {list(known)}; got "
+            f"{kinds!r}."
+        )
+    return {cls for cls in classes if issubclass(cls, bases)}
+
+
+def _with_tags(classes: set[type], tags: dict[str, object], name: str) -> set[type]:
+    """The classes that have each tag's value, or one in its list of values."""
+    from aeon.base import BaseAeonEstimator
+    from aeon.utils.tags import ESTIMATOR_TAGS
+
+    if not isinstance(tags, dict):
+        raise TypeError(f"{name} must be a dict of tags and values; got {tags!r}.")
+    for tag, value in tags.items():
+        if tag not in ESTIMATOR_TAGS or not _is_allowed(
+            value, ESTIMATOR_TAGS[tag]["type"]
+        ):
+            raise ValueError(
+                f"{name} has {tag!r}: {value!r}, which aeon does not know. See "
+                "aeon.utils.tags.ESTIMATOR_TAGS."
+            )
+    tagged: dict[type, dict[str, object]] = {
+        cls: cls.get_class_tags()  # type: ignore[attr-defined]
+        for cls in classes
+        if issubclass(cls, BaseAeonEstimator)
+    }
+    return {
+        cls
+        for cls, own in tagged.items()
+        if all(set(_listed(tags[tag])) & set(_listed(own.get(tag))) for tag in tags)
+    }
+
+
+def _is_allowed(value: object, types: object) -> bool:
+    """aeon gives a tag's types as names, as None, or as (name, choices)."""
+    return any(
+        all(item in kind[1] for item in _listed(value))
+        if isinstance(kind, tuple)
+        else kind == (None if value is None else type(value).__name__)
+        for kind in _listed(types)
+    )
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]

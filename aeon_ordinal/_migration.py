@@ -1,7 +1,8 @@
 """State saved in format 1, converted into today's objects.
 
 The numbers and names here are those that format 1 took for granted. They describe old
-files, so they never change.
+files, so they never change. An unfitted estimator, and an sktime object of the same
+name, come with their parameters alone.
 """
 
 from collections.abc import Callable
@@ -37,7 +38,7 @@ def upgrade(cls: type, state: State) -> State:
 
 
 def _ordinal_classifier(state: State) -> State:
-    if "_views" not in state:  # unfitted, or one of our sktime objects
+    if "_views" not in state:
         return state
     old = state.pop("_views")
     views, scalings = zip(*(_view(view, state) for view in old), strict=True)
@@ -145,7 +146,31 @@ def _spans(plan: State, n_channels: int) -> tuple[SpanFeatures, np.ndarray]:
     return features, np.array(places)
 
 
+def _trep(state: State) -> State:
+    if "_weights" in state:
+        state |= {"_n_windows": min(20, state["_longest"]), "_farthest": 1e6}
+    return state | {"flat_spread": None}
+
+
+def _anomaly_detector(state: State) -> State:
+    return state | {"_least_usual": 1e-8} if "encoder_" in state else state
+
+
+def _channel_selector(state: State) -> State:
+    return state | {"_n_lags": 5} if "_state" in state else state
+
+
+def _shapelet_tree(state: State) -> State:
+    if "_shares" in state:
+        state["_proba"] = state.pop("_shares")
+    return state
+
+
 UPGRADES: dict[str, Callable[[State], State]] = {
+    "FuzzyRoughChannelSelector": _channel_selector,
     "HierarchicalClassifier": _hierarchical_classifier,
     "OrdinalShapeletClassifier": _ordinal_classifier,
+    "ShapeletTreeClassifier": _shapelet_tree,
+    "TRepAnomalyDetector": _anomaly_detector,
+    "TRepTransformer": _trep,
 }

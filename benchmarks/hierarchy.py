@@ -27,9 +27,10 @@ from sklearn.preprocessing import StandardScaler
 from tables import Table, load_table
 
 from aeon_ordinal import LabelTree
-from aeon_ordinal._hierarchy.ridge import fit_local_ridge, local_ridge_proba
 from aeon_ordinal.benchmarking import log_table
 from aeon_ordinal.classification import HierarchicalClassifier
+from aeon_ordinal.learners._folds import make_folds
+from aeon_ordinal.learners._nominal import fit_nominal_ridge
 from aeon_ordinal.metrics import hierarchical_f_measure, tree_induced_error
 
 TABLES = ("DD", "CLEF", "SAIAPR")
@@ -52,11 +53,11 @@ class LocalRidge(ClassifierMixin, BaseEstimator):
 
     def fit(self, X, y):
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self.model_ = fit_local_ridge(X, codes)
+        self.model_ = fit_nominal_ridge(X, codes, make_folds(codes))
         return self
 
     def predict(self, X):
-        return self.classes_[local_ridge_proba(self.model_, X).argmax(axis=1)]
+        return self.classes_[self.model_.predict(X).argmax(axis=1)]
 
 
 BASES = {

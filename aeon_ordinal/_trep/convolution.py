@@ -5,10 +5,12 @@ of one length, time by time, so a step in time is a fixed step in rows.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
+
+from aeon_ordinal._trep.onednn import product
 
 CENTRE, BEFORE, AFTER = range(3)  # the taps of a (tap, input, output) kernel
 
@@ -36,13 +38,6 @@ def shifts_of(runs: Sequence[Run], dilation: int) -> list[Shift]:
     return shifts
 
 
-def product(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
-    """``a @ b + bias``. On AMD processors oneDNN is twice as fast as torch's BLAS."""
-    if a.is_cpu and a.dtype == torch.float32 and torch.backends.mkldnn.is_available():
-        return torch.ops.mkldnn._linear_pointwise(a, b.T, bias, "none", [], "")
-    return torch.nn.functional.linear(a, b.T, bias)
-
-
 def _cut(rows: slice, size: int) -> list[slice]:
     starts = range(rows.start, rows.stop, size)
     return [slice(start, min(start + size, rows.stop)) for start in starts]
@@ -58,12 +53,27 @@ def _apply(
     return out
 
 
+class _Context(Protocol):
+    """What autograd carries from the forward pass to the backward."""
+
+    needs_input_grad: tuple[bool, ...]
+    saved_tensors: tuple[Tensor, ...]
+    sides: list[Shift]
+    size: int
+
+    def save_for_backward(self, *tensors: Tensor) -> None: ...
+
+
 class Convolution(torch.autograd.Function):
     """Autograd would copy all the rows for each slice, so the gradient is by hand."""
 
     @staticmethod
     def forward(
-        context: Any, rows: Tensor, kernel: Tensor, bias: Tensor, shifts: list[Shift]
+        context: _Context,
+        rows: Tensor,
+        kernel: Tensor,
+        bias: Tensor,
+        shifts: list[Shift],
     ) -> Tensor:
         size = _PIECE if rows.is_cpu and any(context.needs_input_grad) else len(rows)
         sides = [
@@ -76,12 +86,14 @@ class Convolution(torch.autograd.Function):
         return _apply(rows, kernel, bias, sides, size)
 
     @staticmethod
-    def backward(context: Any, slope: Tensor) -> tuple:  # type: ignore[override]
+    def backward(
+        context: _Context, gradient: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor, None]:  # type: ignore[override]
         (rows, kernel), sides, size = context.saved_tensors, context.sides, context.size
-        slope, by_kernel = slope.contiguous(), torch.zeros_like(kernel)
+        gradient, by_kernel = gradient.contiguous(), torch.zeros_like(kernel)
         centres = [(CENTRE, piece, piece) for piece in _cut(slice(0, len(rows)), size)]
         for tap, source, target in centres + sides:
-            by_kernel[tap].add_(product(rows[source].T, slope[target]))
+            by_kernel[tap].add_(product(rows[source].T, gradient[target]))
         mirrored = [(tap, target, source) for tap, source, target in sides]
-        by_rows = _apply(slope, kernel.mT, None, mirrored, size)
-        return by_rows, by_kernel, slope.sum(0), None
+        by_rows = _apply(gradient, kernel.mT, None, mirrored, size)
+        return by_rows, by_kernel, gradient.sum(0), None

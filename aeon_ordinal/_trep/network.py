@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Protocol, Self
 
 import numpy as np
 import torch
@@ -16,7 +16,6 @@ Weights = dict[str, Tensor]
 PROJECTION_DIMS = TIME_DIMS = 64
 _HIDDEN_DIMS = (64, 128, 256, 256, 256, 256, 128, 128, 128, 128)
 _BIG_DIMS = 32
-N_BLOCKS = len(_HIDDEN_DIMS) + 1
 
 
 def new_layer(
@@ -53,7 +52,7 @@ def new_encoder(
     n_in = PROJECTION_DIMS + extra
     widths = [(hidden_dims or dims) + extra for dims in _HIDDEN_DIMS]
     for i, n_out in enumerate([*widths, output_dims]):
-        if n_in != n_out or i == N_BLOCKS - 1:
+        if n_in != n_out or i == len(widths):
             weights |= new_layer(f"{i}.skip", n_in, n_out, rng)
         weights |= new_layer(f"{i}.first", n_in, n_out, rng, 3)
         weights |= new_layer(f"{i}.second", n_out, n_out, rng, 3)
@@ -64,9 +63,13 @@ def new_encoder(
     return weights
 
 
+def blocks_of(weights: Weights) -> range:
+    return range(sum(name.endswith(".first") for name in weights))
+
+
 def reach_of(weights: Weights) -> int:
     """The most steps, to either side, on which an output depends."""
-    return sum(2 * 2**i for i in range(N_BLOCKS) if len(weights[f"{i}.first"]) > 1)
+    return sum(2 * 2**i for i in blocks_of(weights) if len(weights[f"{i}.first"]) > 1)
 
 
 def convolve(
@@ -77,7 +80,7 @@ def convolve(
 
 
 def embed_time(
-    weights: Weights, embedding: str | None, times: Tensor, dropout: Any = 1
+    weights: Weights, embedding: str | None, times: Tensor, dropout: Tensor | int = 1
 ) -> Tensor:
     """Turn a column of times into rows that sum to 1."""
     if embedding is None:
@@ -88,18 +91,28 @@ def embed_time(
     elif embedding != "small":
         wave = torch.sin if embedding == "sine" else torch.cos
         raw = torch.cat([wave(raw[:, :-1]), raw[:, -1:]], 1)
-    shares = raw.sigmoid() * dropout
-    return shares / shares.sum(1, keepdim=True)
+    gates = raw.sigmoid() * dropout
+    return gates / gates.sum(1, keepdim=True)
 
 
-def join_inputs(weights: Weights, values: Tensor, visible: Any, tau: Tensor) -> Tensor:
+def join_inputs(
+    weights: Weights, values: Tensor, visible: Tensor | int, tau: Tensor
+) -> Tensor:
     """Project the values, blank those that are not visible, and add their times."""
     return torch.cat([convolve(weights, "input", values) * visible, tau], 1)
 
 
-def residual_block(
-    weights: Weights, i: int, h: Any, layer: Callable, activate: Callable = gelu
-) -> Any:
+class _Addable(Protocol):
+    def __add__(self, other: Self, /) -> Self: ...
+
+
+def residual_block[H: _Addable](
+    weights: Weights,
+    i: int,
+    h: H,
+    layer: Callable[[str, H], H],
+    activate: Callable[[H], H],
+) -> H:
     """Apply block ``i``, given ``layer(name, h)`` for its dilation."""
     skip = layer(f"{i}.skip", h) if f"{i}.skip" in weights else h
     return skip + layer(f"{i}.second", activate(layer(f"{i}.first", activate(h))))
@@ -109,9 +122,11 @@ def encode(
     weights: Weights, h: Tensor, runs: Sequence[Run], keep: slice | None = None
 ) -> Tensor:
     """Encode rows of joined inputs, and return those in ``keep``."""
-    for i in range(N_BLOCKS):
+    for i in blocks_of(weights):
         shifts = shifts_of(runs, 2**i)
         if keep and not shifts:  # from here on, no row looks at another
             h, keep = h[keep], None
-        h = residual_block(weights, i, h, partial(convolve, weights, shifts=shifts))
+        h = residual_block(
+            weights, i, h, partial(convolve, weights, shifts=shifts), gelu
+        )
     return h[keep] if keep else h

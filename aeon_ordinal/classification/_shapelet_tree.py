@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +13,11 @@ from aeon_ordinal._params import check_choice, check_count, draw_seed, workers_o
 from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.cdcover import WordIndex
 from aeon_ordinal._shapelets.distance import Shapelets
-from aeon_ordinal._shapelets.tree.growth import Grower, Visit, shrunk_shares, walk
+from aeon_ordinal._shapelets.tree.growth import Grower, Visit, smoothed_proba, walk
 from aeon_ordinal._shapelets.tree.impurity import each_boundary, each_class
 from aeon_ordinal._shapelets.tree.matching import nearest
 from aeon_ordinal._shapelets.tree.split import Rules
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, Order, Params, Seed, SeriesLike
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
 from aeon_ordinal.transformations import SAX, Shapelet
@@ -123,11 +122,11 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
         circular: bool = False,
-        order: Any = None,
+        order: Order = None,
         cost: str | ArrayLike | None = None,
         time_limit_in_minutes: float | None = None,
         n_jobs: int = 1,
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: bool = False,
         stretch: float | None = None,
     ) -> None:
@@ -152,14 +151,14 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         self._check_is_fitted()
         return build_shapelets(self._bank["values"], self._records)
 
-    def distances(self, X: Any) -> np.ndarray:
+    def distances(self, X: SeriesLike) -> np.ndarray:
         """Return the (case, shapelet) distances to all of ``shapelets_``."""
         series, bank = pack(clean(self, X)), Shapelets(**self._bank)
         if not len(bank.lengths):
             return np.empty((series.n_cases, 0))
         return nearest(series, bank, bool(self.circular), workers_of(self))[0].copy()
 
-    def explain(self, X: Any) -> list[TreeExplanation]:
+    def explain(self, X: SeriesLike) -> list[TreeExplanation]:
         """Return each case's path: the shapelets, where they match, and how closely."""
         cases = clean(self, X)
         paths: list[list[Step]] = [[] for _ in cases]
@@ -180,7 +179,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         return [
             TreeExplanation(case.copy(), decisions[leaf], chances, tuple(path))
             for case, leaf, chances, path in zip(
-                cases, leaves, self._by_class(self._shares[leaves]), paths, strict=True
+                cases, leaves, self._by_class(self._proba[leaves]), paths, strict=True
             )
         ]
 
@@ -208,9 +207,11 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
 
     def _fit(self, X: Collection, y: np.ndarray) -> None:
         series, scale = pack(X), self._scale()
-        self.tree_, found = self._plan(series, np.searchsorted(self.classes_, y)).grow()
-        self._shares = shrunk_shares(self.tree_)
-        decisions = self._decide(self._shares)
+        self.tree_, found = self._grower(
+            series, np.searchsorted(self.classes_, y)
+        ).grow()
+        self._proba = smoothed_proba(self.tree_)
+        decisions = self._decide(self._proba)
         self.tree_["prediction"] = np.searchsorted(self.classes_, decisions)
         places = [found[name] for name in ("case", "channel", "start", "length")]
         self._bank = Shapelets.cut(series, *places)._asdict()
@@ -221,7 +222,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         return self.classes_[self.tree_["prediction"][self._leaves(X)]]
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
-        return self._shares[self._leaves(X)]
+        return self._proba[self._leaves(X)]
 
     def _leaves(self, X: Collection) -> np.ndarray:
         leaves = np.zeros(len(X), np.intp)
@@ -233,7 +234,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         bank = Shapelets(**self._bank)
         return walk(self.tree_, bank, pack(X), bool(self.circular), workers_of(self))
 
-    def _plan(self, series: Packed, labels: np.ndarray) -> Grower:
+    def _grower(self, series: Packed, labels: np.ndarray) -> Grower:
         check_choice(self.search, "search", ("auto", "exact", "random"))
         depth = self.max_depth
         grower = Grower(
@@ -275,12 +276,12 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         )
 
     def _stretches(self) -> tuple[float, ...]:
-        share = self.stretch
-        if share is None:
-            share = _DEFAULT_STRETCH if self.criterion == "auto" else 0
-        if not 0 <= check_scalar(share, "stretch", Real) < 1:
-            raise ValueError(f"stretch must be at least 0 and below 1; got {share}.")
-        return (1 - share, 1 + share) if share else ()
+        stretch = self.stretch
+        if stretch is None:
+            stretch = _DEFAULT_STRETCH if self.criterion == "auto" else 0
+        if not 0 <= check_scalar(stretch, "stretch", Real) < 1:
+            raise ValueError(f"stretch must be at least 0 and below 1; got {stretch}.")
+        return (1 - stretch, 1 + stretch) if stretch else ()
 
     def _groups(self) -> np.ndarray:
         check_choice(self.criterion, "criterion", ("auto", "entropy", "ordinal"))
@@ -291,7 +292,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         return each_boundary(self._scale().ranks(self.classes_))
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> dict | list[dict]:
+    def _get_test_params(cls, parameter_set: str = "default") -> Params | list[Params]:
         if parameter_set == "contracting":
             return {"time_limit_in_minutes": 5}
         return [{}, {"search": "random", "circular": True, "max_depth": 2}]

@@ -1,13 +1,14 @@
 """Collections of series from long and wide tables."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from aeon_ordinal._packed import Packed
+from aeon_ordinal._typing import Collection, Step
 from aeon_ordinal.datasets._columns import find, names, readings, require_filled, tidy
+from aeon_ordinal.datasets._headers import split_headers
 from aeon_ordinal.datasets._times import (
     check_midnight,
     count_steps,
@@ -15,15 +16,8 @@ from aeon_ordinal.datasets._times import (
     too_sparse,
 )
 
-# What the columns of a wide table may be called.
-_STAMP = r"(?<![A-Za-z\d])(?:(?:19|20)\d\d-\d|\d\d:\d)[-+:.T \d]*\d"
-_TIMED = rf"^(.*?)({_STAMP}|\d+(?:\.\d+)?)(\D*)$"
-_ONLY_A_TIME = r"-?[\d.]+$|\d+\W\w+\W\d|\d+[-:]\d|\w{3,9} \d+,? \d{4}"
-_PART_OF_A_YEAR = (
-    r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
-    r"|\d{4}\W?[qmw]\d|q[1-4]\W+\d\d|\d{4}/\d"
-)
+type _Extra = np.ndarray | pd.Series | pd.Index  # labels or ids
+type Loaded = Collection | tuple[Collection, *tuple[_Extra, ...]]
 
 
 def from_long(
@@ -33,9 +27,9 @@ def from_long(
     label: Hashable | None = None,
     channels: Sequence[Hashable] | None = None,
     *,
-    step: Any = None,
+    step: Step = None,
     return_ids: bool = False,
-) -> Any:
+) -> Loaded:
     """Make a collection from a table with a row for each case and time.
 
     Cases come in the order in which they first appear. Each starts at its own first
@@ -98,9 +92,9 @@ def from_wide(
     label: Hashable | None = None,
     columns: Sequence | None = None,
     *,
-    step: Any = None,
+    step: Step = None,
     return_ids: bool = False,
-) -> Any:
+) -> Loaded:
     """Make a collection from a table with a row for each case.
 
     Parameters
@@ -153,7 +147,9 @@ def from_wide(
     return _result(X, labels, ids if return_ids else None)
 
 
-def _cases(frame: pd.DataFrame, case: Any) -> tuple[np.ndarray, pd.Index]:
+def _cases(
+    frame: pd.DataFrame, case: Hashable | list[Hashable]
+) -> tuple[np.ndarray, pd.Index]:
     keys = [names(require_filled(frame[find(frame, key)])) for key in _listed(case)]
     index = pd.MultiIndex.from_arrays(keys) if len(keys) > 1 else pd.Index(keys[0])
     codes, ids = index.factorize()
@@ -186,7 +182,7 @@ def _labels(
 
 
 def _place(
-    column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Any
+    column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Step
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's place in its case's series, and the length of each series."""
     times = read_times(require_filled(column))
@@ -217,16 +213,15 @@ def _place(
     return places, lengths.astype(np.int64)
 
 
-def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
+def _layout(columns: list[Hashable], step: Step) -> dict[Hashable, tuple[int, int]]:
     """Read the channel and the place in time of each column from its name."""
     headers = pd.Series(columns, name="names", dtype=object).astype(str).str.strip()
-    parts = headers.str.extract(_TIMED)
     in_order = "list the readings in time order in columns=."
     cure = f"Drop it, give it as case= or label=, or {in_order}"
     if headers.empty:
         raise ValueError("The table has no column left to hold readings.")
-    if parts[1].isna().any():
-        odd = headers[parts[1].isna()].iloc[0]
+    if (timeless := ~headers.str.contains(r"\d")).any():
+        odd = headers[timeless].iloc[0]
         raise ValueError(f"The name of the column {odd!r} gives no time. {cure}")
     # read_csv renames a second 0, 1, 2 to 0.1, 1.1, 2.1, which look like times.
     block = headers.str.endswith(".1").argmax()
@@ -235,21 +230,7 @@ def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
             f"The header seems to repeat, from {headers[block]!r} on. For each "
             f"channel, {in_order}"
         )
-    channels, times = (parts[0] + parts[2]).str.lower(), parts[1]
-    # In "Jan 2024" and "2024Q1", what looks like a channel is part of the time.
-    in_calendar = headers.str.lower().str.contains(_PART_OF_A_YEAR).all()
-    if headers.str.match(_ONLY_A_TIME).all() or (
-        in_calendar and channels.nunique() > 1
-    ):
-        channels, times = channels.str[:0], headers
-    elif parts[0].str.endswith("-").any() and not all(
-        pd.to_numeric(own, errors="coerce").dropna().is_monotonic_increasing
-        for _, own in times.groupby(channels)
-    ):
-        raise ValueError(
-            f"In the names {headers[:6].tolist()}, '-' could be a minus sign. List the "
-            "readings in time order in columns=."
-        )
+    channels, times = split_headers(headers)
     codes, ids = pd.factorize(channels)
     sets = times.groupby(codes).agg(frozenset)
     if sets.nunique() > 1:
@@ -270,19 +251,21 @@ def _layout(columns: list, step: Any) -> dict[Hashable, tuple[int, int]]:
     return dict(zip(columns, zip(codes, places, strict=True), strict=True))
 
 
-def _remaining(frame: pd.DataFrame, keys: list) -> list:
+def _remaining(frame: pd.DataFrame, keys: list[Hashable]) -> list[Hashable]:
     taken = {find(frame, key) for key in keys if key is not None}
     return [name for name in frame.columns if name not in taken]
 
 
-def _listed(columns: Any) -> list:
-    return list(columns) if pd.api.types.is_list_like(columns) else [columns]
+def _listed(columns: Hashable | Sequence[Hashable]) -> list[Hashable]:
+    if isinstance(columns, Iterable) and pd.api.types.is_list_like(columns):
+        return list(columns)
+    return [columns]
 
 
-def _id(ids: pd.Index, case: Any) -> str:
+def _id(ids: pd.Index, case: int | np.integer) -> str:
     return repr(ids.tolist()[case])
 
 
-def _result(X: Any, *others: Any) -> Any:
+def _result(X: Collection, *others: _Extra | None) -> Loaded:
     given = [other for other in others if other is not None]
     return (X, *given) if given else X

@@ -104,7 +104,9 @@ def grow_forest(
         if len(cases) > _MOST_CASES:
             cases = cases[np.sort(rng.choice(len(cases), _MOST_CASES, replace=False))]
         tree = links[root:], thresholds[root:], values[root:]
-        ends.append(root + _grow(table, ranks, weights, cases, noise, seed, gains, *tree))
+        ends.append(
+            root + _grow(table, ranks, weights, cases, noise, seed, gains, *tree)
+        )
     used = slice(ends[-1])
     return Forest(np.diff(ends), links[used], thresholds[used], values[used]), gains
 

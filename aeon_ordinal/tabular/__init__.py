@@ -2,6 +2,11 @@
 
 from aeon_ordinal.tabular._ridge import OrdinalRidgeClassifier
 from aeon_ordinal.tabular._stacking import OrdinalStackingClassifier
-from aeon_ordinal.tabular._svm import make_svm
+from aeon_ordinal.tabular._svm import TunedSVM, make_svm
 
-__all__ = ["OrdinalRidgeClassifier", "OrdinalStackingClassifier", "make_svm"]
+__all__ = [
+    "OrdinalRidgeClassifier",
+    "OrdinalStackingClassifier",
+    "TunedSVM",
+    "make_svm",
+]

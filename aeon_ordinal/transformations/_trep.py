@@ -1,23 +1,29 @@
 """The T-Rep transformer."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_choice, check_count, draw_seed
 from aeon_ordinal._series import CleansSeries, hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
-from aeon_ordinal._trep.pooling import POOLINGS, TABLES
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._trep.pooling import POOLINGS, TABLES, pool
+from aeon_ordinal._typing import Collection, Labels, Params, Seed, Tags
 
 if TYPE_CHECKING:
+    from torch import device as Device
+
     from aeon_ordinal._trep.inference import Encoder
 
 _TASKS = ("instance", "temporal", "divergence", "prediction")
 _NEED_TIME = {"divergence", "prediction"}
+_WINDOWS = 20
 _EMBEDDINGS = ("sine", "cosine", "small", "big")
 _MOST_VALUES = 2**30  # from one transform: 8 GB
 _FARTHEST = 1e6  # standard deviations; clipping keeps float32 from overflowing
@@ -67,6 +73,9 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
     hidden_dims : int, optional
         One width for the ten inner blocks, in place of the paper's 64 to 256. The time
         embedding adds 64. A narrower network is faster and smaller.
+    flat_spread : float, optional
+        The standard deviation to assume for a channel that never moves in training, as
+        a fraction of its level. By default the encoder ignores such a channel.
 
     Attributes
     ----------
@@ -102,16 +111,17 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         n_iterations: int | None = None,
         batch_size: int = 16,
         pooling: str = "series",
-        task_weights: Any = None,
+        task_weights: dict[str, float] | Sequence[float] | None = None,
         time_embedding: str | None = "sine",
         device: str = "auto",
-        random_state: Any = None,
+        random_state: Seed = None,
         verbose: bool = False,
         heads: str = "trained",
         precision: str = "float32",
         max_length: int = 800,
         max_shift: int = 9,
         hidden_dims: int | None = None,
+        flat_spread: float | None = None,
     ) -> None:
         self.output_dims = output_dims
         self.n_iterations = n_iterations
@@ -127,11 +137,12 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         self.max_length = max_length
         self.max_shift = max_shift
         self.hidden_dims = hidden_dims
+        self.flat_spread = flat_spread
         super().__init__()
 
-    def get_tags(self) -> dict[str, Any]:
+    def get_tags(self) -> Tags:
         """Return aeon's tags, of which the type of output follows ``pooling``."""
-        output = "Tabular" if self.pooling in tuple(TABLES) else "Collection"
+        output = "Tabular" if self.pooling in TABLES else "Collection"
         return super().get_tags() | {"output_data_type": output}
 
     def transform_causal(
@@ -167,7 +178,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         context = check_count(context, "context", 0)
         return self._encoder().causal(values, context, mask_last, first)
 
-    def _fit(self, X: Collection, y: Any = None) -> None:
+    def _fit(self, X: Collection, y: Labels | None = None) -> None:
         device = self._device()
         from aeon_ordinal._trep.training import Trainer
 
@@ -179,9 +190,9 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             raise ValueError("T-Rep needs a training series of at least two points.")
         self.period_ = min(self._longest, check_count(self.max_length, "max_length", 2))
         self._embedding = self.time_embedding
+        self._n_windows = min(_WINDOWS, self._longest)
         points = np.concatenate(X, axis=1)
-        self._means, spreads = points.mean(axis=1), points.std(axis=1)
-        self._spreads = np.where(spreads > FLAT * abs(self._means), spreads, np.inf)
+        self._fit_scale(points)
         n_iterations = 200 if points.size <= 100_000 else 600
         if self.n_iterations is not None:
             n_iterations = check_count(self.n_iterations, "n_iterations", 0)
@@ -192,7 +203,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             period=self.period_,
             output_dims=check_count(self.output_dims, "output_dims"),
             embedding=self.time_embedding,
-            task_weights=self._shares(),
+            task_weights=self._task_weights(),
             frozen_heads=self.heads == "frozen",
             max_shift=check_count(self.max_shift, "max_shift", 0),
             precision=self.precision,
@@ -205,20 +216,21 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
                 n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
             )
 
-    def _transform(self, X: Collection, y: Any = None) -> Collection:
+    def _transform(self, X: Collection, y: Labels | None = None) -> Collection:
         check_choice(self.pooling, "pooling", POOLINGS)
         self._check_output_size(X)
         pooled: dict[int, np.ndarray] = {}
         for cases, z in self._encoder().each([self._standardise(case) for case in X]):
-            pooled.update(
-                zip(cases, POOLINGS[self.pooling](z, self._longest), strict=True)
-            )
+            pooled.update(zip(cases, self._pool(z), strict=True))
         out = [pooled.pop(case).astype(float, "C") for case in range(len(X))]
         return np.array(out) if len({case.shape for case in out}) == 1 else out
 
+    def _pool(self, z: np.ndarray) -> np.ndarray:
+        return pool(z, self.pooling, self._n_windows, self._longest)
+
     def _check_output_size(self, X: Collection) -> None:
         one_step = np.zeros((1, 1, self.output_dims))
-        size = POOLINGS[self.pooling](one_step, self._longest).size
+        size = self._pool(one_step).size
         size *= len(X) if self.pooling in TABLES else sum(case.shape[1] for case in X)
         if size > _MOST_VALUES:
             raise ValueError(
@@ -226,9 +238,19 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
                 f"is {_MOST_VALUES:,}. Use pooling='series', or fewer cases at a time."
             )
 
+    def _fit_scale(self, points: np.ndarray) -> None:
+        self._means, spreads = points.mean(axis=1), points.std(axis=1)
+        fraction = np.inf if self.flat_spread is None else self.flat_spread
+        if not check_scalar(fraction, "flat_spread", Real) > 0:
+            raise ValueError(f"flat_spread must be above 0; got {fraction}.")
+        levels = abs(self._means)
+        assumed = fraction * np.where(levels > 0, levels, 1)
+        self._spreads = np.where(spreads > FLAT * levels, spreads, assumed)
+        self._farthest = _FARTHEST
+
     def _standardise(self, case: np.ndarray) -> np.ndarray:
         values = (case.T - self._means) / self._spreads
-        return values.clip(-_FARTHEST, _FARTHEST).astype(np.float32, "C")
+        return values.clip(-self._farthest, self._farthest).astype(np.float32, "C")
 
     def _encoder(self) -> Encoder:
         device = self._device(may_have_moved=True)
@@ -236,7 +258,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
 
         return Encoder.load(self._weights, self._embedding, self.period_, device)
 
-    def _device(self, may_have_moved: bool = False) -> Any:
+    def _device(self, may_have_moved: bool = False) -> Device:
         torch = import_extra("torch")
         gpus = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
         names = ["cuda", *gpus, "cpu"] if torch.cuda.is_available() else ["cpu"]
@@ -247,7 +269,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         check_choice(name, "On this machine, device", ["auto", *names])
         return torch.device(name)
 
-    def _shares(self) -> dict[str, float]:
+    def _task_weights(self) -> dict[str, float]:
         """The tasks that are on, with weights that sum to 1."""
         timeless = self.time_embedding is None
         if not timeless:
@@ -257,14 +279,16 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
             weights = [1, 1, not timeless, not timeless]
         if isinstance(weights, dict) and set(weights) <= set(_TASKS):
             weights = [weights.get(task, 0) for task in _TASKS]
-        values = np.array(weights if np.shape(weights) == (4,) else np.nan, float)
+        values = np.array(
+            weights if np.asarray(weights).shape == (4,) else np.nan, float
+        )
         if not (values.min() >= 0 and 0 < values.sum() < np.inf):
             raise ValueError(
                 f"task_weights must weigh the tasks {_TASKS}, with none below 0 and "
                 f"some above; got {self.task_weights!r}."
             )
-        shares = zip(_TASKS, (values / values.sum()).tolist(), strict=True)
-        tasks = {task: share for task, share in shares if share}
+        pairs = zip(_TASKS, (values / values.sum()).tolist(), strict=True)
+        tasks = {task: weight for task, weight in pairs if weight}
         if timeless and _NEED_TIME & set(tasks):
             raise ValueError(
                 "The divergence and prediction tasks need a time_embedding. Give one, "
@@ -273,6 +297,6 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         return tasks
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:
-        small = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
+    def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
+        small: Params = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
         return [small, small | {"pooling": "steps", "time_embedding": None}]

@@ -1,7 +1,5 @@
 """What the estimators that read one series through T-Rep share."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.base import clone
 from sklearn.linear_model import RidgeCV
@@ -9,6 +7,7 @@ from sklearn.linear_model import RidgeCV
 from aeon_ordinal._params import check_count
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import hold_gaps
+from aeon_ordinal._typing import Params, Seed, Tags
 from aeon_ordinal.transformations._trep import TRepTransformer
 
 MOST_ROWS = 100_000  # the latest, for a ridge
@@ -19,13 +18,15 @@ _PENALTIES = np.logspace(-4, 4, 17)
 class EncodesThePast(CarriesFormat):
     """Trains an encoder on one series, then encodes each step from those before it."""
 
-    _tags: dict[str, Any] = {"capability:missing_values": True}
+    _tags: Tags = {"capability:missing_values": True}
     context: int
     differences: int
     encoder: TRepTransformer | None
-    random_state: Any
+    random_state: Seed
 
-    def _fit_encoder(self, series: np.ndarray) -> None:
+    def _fit_encoder(
+        self, series: np.ndarray, flat_spread: float | None = None
+    ) -> None:
         self._differences = check_count(self.differences, "differences", 0)
         n_points = series.shape[1] - self._differences
         if n_points < _LEAST_POINTS:
@@ -39,6 +40,8 @@ class EncodesThePast(CarriesFormat):
         self.context_ = min(check_count(self.context, "context"), n_points // 4)
         encoder = TRepTransformer() if self.encoder is None else clone(self.encoder)
         encoder.set_params(max_length=self.context_ + 1)
+        if encoder.flat_spread is None:
+            encoder.set_params(flat_spread=flat_spread)
         if self.random_state is not None:
             encoder.set_params(random_state=self.random_state)
         self.encoder_ = encoder.fit([self._changes(series)])
@@ -57,7 +60,7 @@ class EncodesThePast(CarriesFormat):
         return z.astype(float)
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> dict:
+    def _get_test_params(cls, parameter_set: str = "default") -> Params:
         return {"encoder": TRepTransformer(4, 1, hidden_dims=4), "random_state": 0}
 
 
