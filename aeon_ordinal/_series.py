@@ -9,6 +9,7 @@ from aeon.utils.validation.collection import get_type, is_equal_length
 from pandas.api.types import is_numeric_dtype
 
 from aeon_ordinal._frames import check_columns, split_frame
+from aeon_ordinal._labelled import is_labelled, values_of
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._typing import Collection, SeriesLike
@@ -39,7 +40,7 @@ class CleansSeries(CarriesFormat):
     def _preprocess_collection(
         self, X: SeriesLike, store_metadata: bool = True
     ) -> Collection:
-        cases, has_missing = _clean(_cases(X))
+        cases, has_missing = _clean(as_cases(X))
         if store_metadata:
             unequal = not is_equal_length(cases)
             self.metadata_ = {
@@ -91,8 +92,10 @@ def _check_size(series: Packed) -> None:
         )
 
 
-def _cases(X: SeriesLike) -> Collection:
+def as_cases(X: SeriesLike) -> Collection:
     """Turn any of aeon's collection types into a 3D array or a list of 2D arrays."""
+    if is_labelled(X):
+        X = values_of(X)
     if isinstance(X, list | np.ndarray | pd.DataFrame) and len(X) == 0:
         raise ValueError(f"X has no cases. {_LAYOUT}")
     if isinstance(X, list) and all(isinstance(case, np.ndarray) for case in X):

@@ -9,10 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
+    from xarray import DataArray
+
     from aeon_ordinal.labels import LabelTree, OrdinalScale
 
 type Collection = np.ndarray | list[np.ndarray]  # clean series, 3D or of any lengths
-type SeriesLike = np.ndarray | list | pd.DataFrame  # series as users give them
+type SeriesLike = np.ndarray | list | pd.DataFrame | DataArray  # as users give them
 type TableLike = np.ndarray | list | pd.DataFrame
 type Labels = np.ndarray | Sequence | pd.Series | pd.Categorical | pd.DataFrame
 type Order = np.ndarray | Sequence | pd.Index | OrdinalScale | None

@@ -9,6 +9,7 @@ from aeon_ordinal.datasets._load import (
     load_ordinal,
     load_ordinal_splits,
 )
+from aeon_ordinal.datasets._metadata import with_metadata
 from aeon_ordinal.datasets._tables import from_long, from_wide
 
 __all__ = [
@@ -22,4 +23,5 @@ __all__ = [
     "load_ordinal",
     "load_ordinal_splits",
     "make_graded_series",
+    "with_metadata",
 ]
