@@ -5,6 +5,41 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 
+def is_long(frame: pd.DataFrame) -> bool:
+    """Whether a frame's rows are cases and times, and its columns are channels."""
+    return frame.index.nlevels == 2 and frame.columns.nlevels == 1
+
+
+def usual_step(index: pd.Index) -> float | pd.Timedelta | None:
+    """The median gap in an index of times, or of cases and times, if it has one."""
+    times = index.get_level_values(-1)
+    if isinstance(times, pd.PeriodIndex):
+        times = times.to_timestamp()
+    if times.dtype.kind not in "iufmM":
+        return None
+    cases = index.codes[0] if index.nlevels > 1 else np.zeros(len(index))
+    rows = times.argsort()
+    step = pd.Series(times[rows]).groupby(cases[rows]).diff().median()
+    return step if pd.notna(step) and step else None
+
+
+def check_case_order(X: object, y: object) -> None:
+    """Refuse labels that are indexed by a frame's case ids, but in another order.
+
+    Aligning them would be a guess: an index may also be left over from a shuffle.
+    """
+    if not (isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)):
+        return
+    ids = X.index.unique(0) if len(X) != len(y) else X.index
+    given, wanted = y.index.tolist(), ids.tolist()
+    if given != wanted and len(given) == len(wanted) and set(given) == set(wanted):
+        raise ValueError(
+            f"y is indexed by the ids of X's cases, but in another order: {given[:5]} "
+            f"against {wanted[:5]}. To match them by id, pass "
+            "y.loc[X.index.unique(0)]; to match them by position, pass y.values."
+        )
+
+
 def check_columns(columns: pd.Index) -> None:
     """Refuse numbered columns that are out of order, as t1, t10, t2 are."""
     parts = columns.astype(str).str.extract(r"^(\D*?)(-?\d+\.?\d*)$")

@@ -6,10 +6,10 @@ those along ``case``, such as ``group``, follow the cases through any indexing.
 """
 
 import sys
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, TypeIs
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import Collection
@@ -46,7 +46,7 @@ def values_of(X: DataArray) -> np.ndarray:
     return X.transpose(*DIMS).values
 
 
-def label(cases: Collection, **coords: ArrayLike | tuple[str, ArrayLike]) -> DataArray:
+def label(cases: Collection, coords: Mapping[Hashable, object]) -> DataArray:
     """Pad cases to one length, and give them coordinates."""
     from xarray import DataArray
 

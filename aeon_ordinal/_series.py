@@ -8,11 +8,12 @@ import pandas as pd
 from aeon.utils.validation.collection import get_type, is_equal_length
 from pandas.api.types import is_numeric_dtype
 
-from aeon_ordinal._frames import check_columns, split_frame
+from aeon_ordinal._frames import check_case_order, check_columns, is_long, split_frame
 from aeon_ordinal._labelled import is_labelled, values_of
+from aeon_ordinal._layout import conform, layout_of, share_channels
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._saving import CarriesFormat
-from aeon_ordinal._typing import Collection, SeriesLike
+from aeon_ordinal._typing import Collection, Labels, SeriesLike
 
 _LAYOUT = (
     "Pass an array of shape (n_cases, n_channels, n_timepoints), or a list with an "
@@ -26,6 +27,7 @@ class CleansSeries(CarriesFormat):
 
     It replaces aeon's own preparation, which reorders the cases of a MultiIndex
     frame, lets infinities through, and takes longer than some of our transforms.
+    Channel names and a step are kept in ``metadata_``, and new series held to them.
     """
 
     _tags = {
@@ -40,7 +42,10 @@ class CleansSeries(CarriesFormat):
     def _preprocess_collection(
         self, X: SeriesLike, store_metadata: bool = True
     ) -> Collection:
-        cases, has_missing = _clean(as_cases(X))
+        cases, layout = as_cases(X), layout_of(X)
+        if not store_metadata:
+            cases = conform(cases, layout, self.metadata_)
+        cases, has_missing = _clean(cases)
         if store_metadata:
             unequal = not is_equal_length(cases)
             self.metadata_ = {
@@ -50,8 +55,14 @@ class CleansSeries(CarriesFormat):
                 "n_cases": len(cases),
                 "n_channels": len(cases[0]),
                 "n_timepoints": None if unequal else cases[0].shape[1],
+                **layout,
             }
         return cases
+
+    def _fit_setup(self, X: SeriesLike, y: Labels) -> tuple[Collection, np.ndarray]:
+        """Only here does a classifier see both X and y as the user gave them."""
+        check_case_order(X, y)
+        return super()._fit_setup(X, y)  # type: ignore[misc]
 
     def _check_shape(self, X: Collection) -> None:
         expected = self.metadata_["n_channels"]
@@ -102,7 +113,7 @@ def as_cases(X: SeriesLike) -> Collection:
         X = [case if case.ndim == 2 else np.atleast_2d(case) for case in X]
     if isinstance(X, pd.DataFrame) and all(map(is_numeric_dtype, X.dtypes)):
         X = X.astype(np.float64)  # aeon refuses pandas' nullable numbers
-        if X.index.nlevels == 2 and X.columns.nlevels == 1:
+        if is_long(X):
             return split_frame(X)
     try:
         get_type(X)
@@ -111,6 +122,8 @@ def as_cases(X: SeriesLike) -> Collection:
             f"X is not a collection of series ({error}). {_LAYOUT}"
         ) from None
     if isinstance(X, list):
+        if isinstance(X[0], pd.DataFrame) and share_channels(X):
+            X = [case.reindex(X[0].index) for case in X]
         return [_floats(case) for case in X]
     if isinstance(X, pd.DataFrame):
         check_columns(X.columns)

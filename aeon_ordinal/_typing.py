@@ -25,4 +25,4 @@ type Seed = int | np.random.RandomState | None
 type Step = float | str | timedelta | np.timedelta64 | None  # between readings
 type Params = dict[str, object]  # an estimator's, by name
 type Tags = dict[str, object]
-type OneSeries = np.ndarray | pd.Series | pd.DataFrame
+type OneSeries = np.ndarray | pd.Series | pd.DataFrame | DataArray

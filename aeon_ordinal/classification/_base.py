@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from aeon.classification import BaseClassifier
 
+from aeon_ordinal._frames import check_case_order
 from aeon_ordinal._series import CleansSeries
 from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
 from aeon_ordinal.labels import OrdinalScale
@@ -28,6 +29,7 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         **kwargs: object,
     ) -> float:
         """As aeon's ``score``. Accuracy also takes half grades and intervals."""
+        check_case_order(X, y)
         if metric != "accuracy" or args or kwargs:
             return super().score(X, y, metric, *args, **kwargs)
         return score_accuracy(self, X, y)

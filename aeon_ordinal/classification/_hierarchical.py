@@ -137,9 +137,10 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         if self.transformer != "passthrough":
             return super()._preprocess_collection(X, store_metadata)
         # Columns are not times, so no gap is bridged and no padding is dropped.
-        cases = inputs.check_columns(self, X, store_metadata)
+        cases, layout = inputs.check_columns(self, X, store_metadata)
         if store_metadata:
             self.metadata_ = {"n_cases": len(cases), "n_channels": cases.shape[1]}
+            self.metadata_ |= layout
         return cases
 
     def _check_y(

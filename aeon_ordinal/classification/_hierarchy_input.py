@@ -3,14 +3,17 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 from aeon.base import BaseCollectionEstimator
 from aeon.transformations.collection.channel_selection.base import BaseChannelSelector
 from sklearn.base import BaseEstimator
 
+from aeon_ordinal._labelled import is_labelled, values_of
+from aeon_ordinal._layout import Layout, conform, layout_of
 from aeon_ordinal._params import check_classifier, clone_seeded, params_named
 from aeon_ordinal._series import LARGEST
 from aeon_ordinal._table import check_table, stack_cases
-from aeon_ordinal._typing import Hierarchy, Labels, TableLike
+from aeon_ordinal._typing import Hierarchy, Labels, SeriesLike
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._targets import check_flat_classes, check_labels
 from aeon_ordinal.labels._tree import CODES_HINT
@@ -41,13 +44,17 @@ def _warn_of_codes(tree: LabelTree, places: np.ndarray) -> None:
         )
 
 
-def check_columns(estimator: BaseEstimator, X: TableLike, fitting: bool) -> np.ndarray:
+def check_columns(
+    estimator: BaseEstimator, X: SeriesLike, fitting: bool
+) -> tuple[np.ndarray, Layout]:
     """Return a table as one channel, or series as they are. NaN stays where it is."""
-    X, n_channels = stack_cases(X), 1
+    layout = Layout() if isinstance(X, pd.DataFrame) else layout_of(X)
+    X, n_channels = values_of(X) if is_labelled(X) else stack_cases(X), 1
     if np.ndim(X) == 3:
+        X = X if fitting else conform(np.asarray(X), layout, estimator.metadata_)
         X, n_channels = np.reshape(X, (len(X), -1)), np.shape(X)[1]
     table = check_table(estimator, X, fitting, LARGEST, allow_nan=True)
-    return table.reshape(len(table), n_channels, -1)
+    return table.reshape(len(table), n_channels, -1), layout
 
 
 def check_parts(estimator: object, transformer: object, selector: object) -> None:

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from aeon_ordinal._labelled import is_labelled, label
-from aeon_ordinal._series import as_cases
+from aeon_ordinal._layout import coordinates, layout_of, mark
+from aeon_ordinal._series import as_cases, pack
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import SeriesLike
 
@@ -44,9 +45,20 @@ def with_metadata(
     (['ann', 'bo'], (3, 9))
     """
     cases = as_cases(X)
-    labelled = X if is_labelled(X) else label(cases)
+    pack(cases)  # it checks their shapes
+    layout = layout_of(X)
+    labelled = X if is_labelled(X) else label(cases, coordinates(layout))
     if channels is not None:
-        labelled = labelled.assign_coords(channel=list(map(str, channels)))
+        names = [channels] if isinstance(channels, str) else list(map(str, channels))
+        if not len(names) == len(set(names)) == labelled.sizes["channel"]:
+            raise ValueError(
+                f"channels must give each of the {labelled.sizes['channel']} "
+                f"channel(s) a name of its own; got {names}."
+            )
+        labelled = labelled.assign_coords(channel=names)
+    elif "channels" in layout and not layout["by_name"]:
+        # A loader's names may be stale, so they stay a safety net.
+        labelled = labelled.copy(data=mark(labelled.values.astype(float), layout))
     if groups is not None:
         check_groups(groups, len(cases))
         labelled = labelled.assign_coords(group=("case", pd.Series(groups).to_numpy()))

@@ -5,19 +5,21 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from aeon_ordinal._labelled import label as label_series
+from aeon_ordinal._layout import Gap, Layout, coordinates, make_layout, mark
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._typing import Collection, Step
+from aeon_ordinal._typing import Collection, SeriesLike, Step
 from aeon_ordinal.datasets._columns import find, names, readings, require_filled, tidy
 from aeon_ordinal.datasets._headers import split_headers
 from aeon_ordinal.datasets._times import (
     check_midnight,
-    count_steps,
+    find_step,
     read_times,
     too_sparse,
 )
 
 type _Extra = np.ndarray | pd.Series | pd.Index  # labels or ids
-type Loaded = Collection | tuple[Collection, *tuple[_Extra, ...]]
+type Loaded = SeriesLike | tuple[SeriesLike, *tuple[_Extra, ...]]
 
 
 def from_long(
@@ -27,6 +29,7 @@ def from_long(
     label: Hashable | None = None,
     channels: Sequence[Hashable] | None = None,
     *,
+    group: Hashable | list[Hashable] | None = None,
     step: Step = None,
     return_ids: bool = False,
 ) -> Loaded:
@@ -47,6 +50,8 @@ def from_long(
         The grade or class, on all of a case's rows or on one.
     channels : list of column names, optional
         The readings. By default all other columns, in the table's order.
+    group : column name or a list of them, optional
+        The patient, machine or other source that a case belongs to.
     step : number, duration or "ignore", optional
         The time between readings, by default the usual one in the table. With
         ``"ignore"``, a case's rows count as evenly spaced.
@@ -56,7 +61,8 @@ def from_long(
     Returns
     -------
     X : ndarray of shape (n_cases, n_channels, n_timepoints), or list of 2D arrays
-        A list if the lengths differ.
+        A list if the lengths differ. With ``group``, labelled series, as from
+        :func:`with_metadata`.
     y : ndarray, or a Series for an ordered Categorical
         Only if ``label`` is given.
     ids : pandas Index
@@ -70,20 +76,23 @@ def from_long(
     >>> X[1], y
     (array([[ 8., nan,  9.]]), array([1, 3]))
     """
-    keys = [*_listed(case), time, label]
+    keys = [*_listed(case), *_listed(group), time, label]
     frame = tidy(frame, [*keys, *_listed(channels)])
     codes, ids = _cases(frame, case)
     labels = _labels(frame, label, codes, ids)
     if channels is None:
         channels = _remaining(frame, keys)
-    values = np.array([readings(frame[find(frame, c)]) for c in _listed(channels)])
+    found = [find(frame, name) for name in _listed(channels)]
+    values = np.array([readings(frame[name]) for name in found])
     if not len(values):
         raise ValueError("The table has no column left to be a channel.")
-    places, lengths = _place(frame[find(frame, time)], codes, ids, step)
+    places, lengths, gap = _place(frame[find(frame, time)], codes, ids, step)
     flat = np.full(lengths.sum() * len(values), np.nan)
     grid = Packed.of(flat, lengths, len(values))
     flat[grid.starts(codes, np.arange(len(values))[:, None]) + places] = values
-    return _result(grid.unpack(), labels, ids if return_ids else None)
+    groups = _groups(frame, group, codes, ids)
+    X = _described(grid.unpack(), make_layout(found, gap), groups)
+    return _result(X, labels, ids if return_ids else None)
 
 
 def from_wide(
@@ -92,6 +101,7 @@ def from_wide(
     label: Hashable | None = None,
     columns: Sequence | None = None,
     *,
+    group: Hashable | list[Hashable] | None = None,
     step: Step = None,
     return_ids: bool = False,
 ) -> Loaded:
@@ -108,7 +118,7 @@ def from_wide(
         The grade or class.
     columns : list of column names, or a list of such lists, optional
         The readings in time order, or those of each channel, whatever their names.
-    step, return_ids
+    group, step, return_ids
         As in :func:`from_long`.
 
     Returns
@@ -123,7 +133,7 @@ def from_wide(
     >>> X.tolist(), y.tolist()
     ([[[1.0, 2.0, 3.0]]], ['mild'])
     """
-    keys = [*_listed(case), label]
+    keys = [*_listed(case), *_listed(group), label]
     frame = tidy(frame, keys)
     codes, ids = np.arange(len(frame)), frame.index
     if case is not None:
@@ -135,16 +145,18 @@ def from_wide(
         )
     labels = _labels(frame, label, codes, ids)
     if columns is None:
-        layout = _layout(_remaining(frame, keys), step)
+        places, layout = _read_headers(_remaining(frame, keys), step)
     else:
         table = np.array(columns, object, ndmin=2)
         if not table.size or any(isinstance(name, list) for name in table.flat):
             raise ValueError("columns must list as many names for each channel.")
-        layout = {find(frame, name): place for place, name in np.ndenumerate(table)}
-    X = np.full((len(frame), *np.max(list(layout.values()), axis=0) + 1), np.nan)
-    for name, (channel, place) in layout.items():
+        places = {find(frame, name): place for place, name in np.ndenumerate(table)}
+        layout = Layout()
+    X = np.full((len(frame), *np.max(list(places.values()), axis=0) + 1), np.nan)
+    for name, (channel, place) in places.items():
         X[:, channel, place] = readings(frame[name])
-    return _result(X, labels, ids if return_ids else None)
+    groups = _groups(frame, group, codes, ids)
+    return _result(_described(X, layout, groups), labels, ids if return_ids else None)
 
 
 def _cases(
@@ -154,6 +166,26 @@ def _cases(
     index = pd.MultiIndex.from_arrays(keys) if len(keys) > 1 else pd.Index(keys[0])
     codes, ids = index.factorize()
     return codes, pd.Index(ids.tolist()).set_names(index.names)
+
+
+def _groups(
+    frame: pd.DataFrame,
+    group: Hashable | list[Hashable] | None,
+    codes: np.ndarray,
+    ids: pd.Index,
+) -> np.ndarray | None:
+    if group is None:
+        return None
+    rows, groups = _cases(frame, group)
+    by_case = rows[np.unique(codes, return_index=True)[1]]
+    if (other := rows != by_case[codes]).any():
+        row = other.argmax()
+        raise ValueError(
+            f"The case {_id(ids, codes[row])} is in both the groups "
+            f"{_id(groups, by_case[codes[row]])} and {_id(groups, rows[row])}. If each "
+            "group numbers its own cases, list both columns in case=."
+        )
+    return groups.to_numpy()[by_case]
 
 
 def _labels(
@@ -183,8 +215,8 @@ def _labels(
 
 def _place(
     column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Step
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's place in its case's series, and the length of each series."""
+) -> tuple[np.ndarray, np.ndarray, Gap | None]:
+    """Return each row's place in its case's series, their lengths, and the step."""
     times = read_times(require_filled(column))
     check_midnight(column, times, codes)
     rows = np.lexsort((times, codes))
@@ -201,8 +233,8 @@ def _place(
             )
 
     refuse(~gaps.astype(bool), "which are the same. Keep one reading for each time.")
-    steps = np.zeros(len(rows))
-    steps[follows] = count_steps(gaps, step)
+    steps, gap = np.zeros(len(rows)), find_step(gaps, step)
+    steps[follows] = 1 if gap is None else np.rint(gaps / gap)
     cure = "Give step=, or step='ignore' to count the readings as evenly spaced."
     refuse(steps[follows] == 0, f"less than half a step apart. {cure}")
     counts, lengths = np.bincount(codes), np.bincount(codes[rows], steps) + 1
@@ -210,10 +242,12 @@ def _place(
     refuse(in_sparse, f"so far apart that most of the series would be gaps. {cure}")
     places, reached = np.empty(len(rows), np.int64), steps.astype(np.int64).cumsum()
     places[rows] = reached - reached[counts.cumsum() - counts].repeat(counts)
-    return places, lengths.astype(np.int64)
+    return places, lengths.astype(np.int64), gap
 
 
-def _layout(columns: list[Hashable], step: Step) -> dict[Hashable, tuple[int, int]]:
+def _read_headers(
+    columns: list[Hashable], step: Step
+) -> tuple[dict[Hashable, tuple[int, int]], Layout]:
     """Read the channel and the place in time of each column from its name."""
     headers = pd.Series(columns, name="names", dtype=object).astype(str).str.strip()
     in_order = "list the readings in time order in columns=."
@@ -245,10 +279,12 @@ def _layout(columns: list[Hashable], step: Step) -> dict[Hashable, tuple[int, in
             f"Rename them, or {in_order}"
         )
     try:
-        places = _place(times.rename("names"), codes, ids, step)[0]
+        places, _, gap = _place(times.rename("names"), codes, ids, step)
     except ValueError as error:
         raise ValueError(f"{error} Or {in_order}") from None
-    return dict(zip(columns, zip(codes, places, strict=True), strict=True))
+    # With one channel, the t of t0, t1 is no name.
+    layout = make_layout(ids.str.strip("_-. ") if len(ids) > 1 else None, gap)
+    return dict(zip(columns, zip(codes, places, strict=True), strict=True)), layout
 
 
 def _remaining(frame: pd.DataFrame, keys: list[Hashable]) -> list[Hashable]:
@@ -266,6 +302,12 @@ def _id(ids: pd.Index, case: int | np.integer) -> str:
     return repr(ids.tolist()[case])
 
 
-def _result(X: Collection, *others: _Extra | None) -> Loaded:
+def _described(X: Collection, layout: Layout, groups: np.ndarray | None) -> SeriesLike:
+    if groups is None:
+        return mark(X, layout)
+    return label_series(X, coordinates(layout) | {"group": ("case", groups)})
+
+
+def _result(X: SeriesLike, *others: _Extra | None) -> Loaded:
     given = [other for other in others if other is not None]
     return (X, *given) if given else X

@@ -107,11 +107,11 @@ def _dates(text: pd.Series) -> pd.Series:
     return best
 
 
-def count_steps(gaps: np.ndarray, step: Step) -> np.ndarray:
-    """Return how many steps each gap between readings spans; 0 if it is too short."""
+def find_step(gaps: np.ndarray, step: Step) -> float | np.timedelta64 | None:
+    """Return the time between readings, or None if they count as evenly spaced."""
     if not len(gaps) or (isinstance(step, str) and step == "ignore"):
-        return np.ones(len(gaps))
-    return np.rint(gaps / (_usual(gaps) if step is None else _given(step, gaps)))
+        return None
+    return _usual(gaps) if step is None else _given(step, gaps)
 
 
 def too_sparse(lengths: np.ndarray, n_readings: np.ndarray) -> np.ndarray:

@@ -13,6 +13,8 @@ from sktime.classification.base import BaseClassifier
 from sktime.datatypes import convert_to
 from sktime.transformations.base import BaseTransformer
 
+from aeon_ordinal._frames import check_case_order
+from aeon_ordinal._labelled import is_labelled, values_of
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._typing import Labels, Params, SeriesLike, Tags
 
@@ -79,6 +81,25 @@ class _Classifier(_Adapter, BaseClassifier):
         "capability:predict_proba": True,
     }
 
+    def _check_input(
+        self, X: SeriesLike, y: Labels | None = None, **kwargs: object
+    ) -> object:
+        check_case_order(X, y)
+        return super()._check_input(_plain(X), y, **kwargs)
+
+    def _convert_X(self, X: SeriesLike, X_mtype: str) -> SeriesLike:
+        return X if is_labelled(X) else super()._convert_X(X, X_mtype)
+
+    def _fit_predict_boilerplate(
+        self, X: SeriesLike, y: Labels, cv: object, **kwargs: object
+    ) -> object:
+        if is_labelled(X) and cv is not None:
+            raise TypeError(
+                "sktime cannot split labelled series. Use the aeon estimator of the "
+                "same name, or pass X.values, which has no groups."
+            )
+        return super()._fit_predict_boilerplate(X, y, cv, **kwargs)
+
     def _predict(self, X: SeriesLike) -> np.ndarray:
         return self.aeon_.predict(_cases(X))
 
@@ -104,21 +125,31 @@ class _Transformer(_Adapter, BaseTransformer):
         self.set_tags(**tags)
 
     def _check_X_y(
-        self, X: SeriesLike | None = None, *args: object, **kwargs: object
+        self,
+        X: SeriesLike | None = None,
+        y: Labels | None = None,
+        *args: object,
+        **kwargs: object,
     ) -> object:
+        if self.get_tag("requires_y"):
+            check_case_order(X, y)
         takes_tables = self._source.get_class_tag("X_inner_type") == "numpy2D"
         if takes_tables and isinstance(X, pd.DataFrame) and not _is_panel_frame(X):
             is_numeric = all(map(pd.api.types.is_numeric_dtype, X.dtypes))
             # sktime would take an earlier step's table for one series.
             X = X.to_numpy(float)[:, None] if is_numeric else X
-        return super()._check_X_y(X, *args, **kwargs)
+        checked = super()._check_X_y(_plain(X), y, *args, **kwargs)
+        return (X, *checked[1:]) if is_labelled(X) else checked
+
+    def _convert_output(self, X: SeriesLike, *args: object, **kwargs: object) -> object:
+        return X if is_labelled(X) else super()._convert_output(X, *args, **kwargs)
 
     def _transform(self, X: SeriesLike, y: Labels | None = None) -> SeriesLike:
         out = self.aeon_.transform(_cases(X))
         ids = X.index.unique(0) if _is_panel_frame(X) else None
         if self.get_tag("scitype:transform-output") == "Primitives":
             return pd.DataFrame(out, ids)
-        if isinstance(X, np.ndarray):
+        if isinstance(X, np.ndarray) or is_labelled(X):
             return out
         frames = [pd.DataFrame(case.T) for case in out]
         return (
@@ -166,7 +197,7 @@ def _forward[R](method: Callable[..., R]) -> Callable[..., R]:
         self.check_is_fitted()
         if method.__name__ in _TAKE_SERIES:
             X = args[0] if args else kwargs.pop("X")
-            if not isinstance(X, np.ndarray):
+            if not (isinstance(X, np.ndarray) or is_labelled(X)):
                 X = _cases(convert_to(X, _PANELS, "Panel"))
             args = X, *args[1:]
         return method(self.aeon_, *args, **kwargs)
@@ -185,6 +216,11 @@ def _is_panel_frame(X: SeriesLike) -> TypeGuard[pd.DataFrame]:
     return isinstance(X, pd.DataFrame) and X.index.nlevels > 1
 
 
+def _plain[T](X: T) -> T | np.ndarray:
+    """sktime checks the values of labelled series; the estimator gets them whole."""
+    return values_of(X) if is_labelled(X) else X
+
+
 def _cases(X: SeriesLike) -> SeriesLike:
     """In sktime's frames time runs down the rows, and in aeon's along them."""
-    return [frame.to_numpy(float).T for frame in X] if isinstance(X, list) else X
+    return [frame.astype(float).T for frame in X] if isinstance(X, list) else X

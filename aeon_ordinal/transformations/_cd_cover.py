@@ -7,11 +7,12 @@ from aeon.transformations.collection import BaseCollectionTransformer
 from sklearn.utils import check_random_state, check_scalar
 
 from aeon_ordinal._params import check_choice, check_count, workers_of
-from aeon_ordinal._series import CleansSeries, pack
+from aeon_ordinal._series import pack
 from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
 from aeon_ordinal._shapelets.search import Search
+from aeon_ordinal._sourced import KeepsSource, check_source_order
 from aeon_ordinal._typing import Collection, Labels, Order, Params, Seed
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._targets import check_grades
@@ -29,7 +30,7 @@ _AUTO_EXACT_SECONDS = 5
 _MOST_SYMBOLS = 30_000_000  # exact CD-Cover needs about 200 bytes for each
 
 
-class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
+class CDCoverShapeletTransform(KeepsSource, BaseCollectionTransformer):
     """Describe each case by its distances to shapelets that mark out grades.
 
     A candidate is a substring of a training case's SAX series. CD-Cover scores it
@@ -144,6 +145,7 @@ class CDCoverShapeletTransform(CleansSeries, BaseCollectionTransformer):
             self.order_ = check_grades(y, self.order, n_cases)[0].grades
 
     def _fit(self, X: Collection, y: Labels) -> None:
+        check_source_order(X, y)
         search = self._make_search(X, OrdinalScale(self.order_).ranks(y))
         found = self._run(search)
         starts, lengths = search.locate(found)

@@ -14,6 +14,7 @@ from aeon_ordinal._fuzzy_rough.reduct import STEP_FIELDS, Reduct, Settings
 from aeon_ordinal._fuzzy_rough.screen import CodedLabels
 from aeon_ordinal._params import check_choice, check_count, workers_of
 from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._sourced import check_source_order
 from aeon_ordinal._typing import Collection, Hierarchy, Labels, Tags
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._scale import _factorise
@@ -113,6 +114,7 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
             )
 
     def _learn(self, X: Collection, y: Labels | None, prune: bool) -> None:
+        check_source_order(X, y)
         settings, table = self._settings(), self._describe(X)
         if y is None:
             raise ValueError("Selection needs labels, but y is None.")

@@ -8,12 +8,13 @@ from aeon.transformations.collection.channel_selection.base import BaseChannelSe
 from aeon_ordinal._fuzzy_rough.channels import N_LAGS, ChannelReduct, describe
 from aeon_ordinal._fuzzy_rough.reduct import Reduct
 from aeon_ordinal._params import check_count
-from aeon_ordinal._series import CleansSeries, pack
-from aeon_ordinal._typing import Collection, Hierarchy, Labels, Params, Tags
+from aeon_ordinal._series import pack
+from aeon_ordinal._sourced import KeepsSource
+from aeon_ordinal._typing import Collection, Hierarchy, Labels, Params, SeriesLike, Tags
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
 
 
-class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelector):
+class FuzzyRoughChannelSelector(KeepsSource, BaseFuzzyRough, BaseChannelSelector):
     """Select the channels that keep each case apart from the classes it is not in.
 
     This is :class:`FuzzyRoughSelector` with whole channels as its features. A channel
@@ -93,10 +94,11 @@ class FuzzyRoughChannelSelector(CleansSeries, BaseFuzzyRough, BaseChannelSelecto
         super()._keep(classes, reduct)
         self.channels_selected_ = sorted(reduct.selected)
 
-    def _transform(self, X: Collection, y: Labels | None = None) -> Collection:
+    def _transform(self, X: Collection, y: Labels | None = None) -> SeriesLike:
         if isinstance(X, np.ndarray):
             return X[:, self.channels_selected_]
-        return pack([case[self.channels_selected_] for case in X]).unpack()
+        kept = pack([case[self.channels_selected_] for case in X]).unpack()
+        return self._label_like(X, kept, self.channels_selected_)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:

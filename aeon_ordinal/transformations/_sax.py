@@ -4,14 +4,16 @@ import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
 
+from aeon_ordinal._labelled import is_labelled
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import check_choice, check_count
-from aeon_ordinal._series import CleansSeries, pack
+from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets import sax
+from aeon_ordinal._sourced import KeepsSource
 from aeon_ordinal._typing import Collection, Labels, Params, SeriesLike
 
 
-class SAX(CleansSeries, BaseCollectionTransformer):
+class SAX(KeepsSource, BaseCollectionTransformer):
     """Turn each series into a shorter series of symbols, 0 to ``alphabet_size - 1``.
 
     Each channel of each case is z-normalised and averaged over consecutive windows,
@@ -62,10 +64,11 @@ class SAX(CleansSeries, BaseCollectionTransformer):
 
     def words(self, X: SeriesLike) -> list[list[str]]:
         """Return the word of each channel of each case, with ``a`` for symbol 0."""
-        return [[sax.spell(row) for row in case] for case in self.transform(X)]
+        symbols = self._symbolise(clean(self, X)).unpack(np.int32)
+        return [[sax.spell(row) for row in case] for case in symbols]
 
     def reconstruct(
-        self, Xt: Collection, length: ArrayLike | None = None
+        self, Xt: SeriesLike, length: ArrayLike | None = None
     ) -> Collection:
         """Draw z-normalised series from symbols, each as its bin's median.
 
@@ -117,8 +120,9 @@ class SAX(CleansSeries, BaseCollectionTransformer):
             )
         self.centres_, self.breakpoints_ = levels[:, ::2].copy(), levels[:, 1::2].copy()
 
-    def _transform(self, X: Collection, y: Labels | None = None) -> Collection:
-        return self._symbolise(X).unpack(np.int32)
+    def _transform(self, X: Collection, y: Labels | None = None) -> SeriesLike:
+        symbols = self._symbolise(X).unpack(np.int32)
+        return self._label_like(X, symbols, slice(None), self.window)
 
     def _symbolise(self, X: Collection) -> Packed:
         return sax.symbolise(sax.window_means(pack(X), self.window), self.breakpoints_)
@@ -126,6 +130,8 @@ class SAX(CleansSeries, BaseCollectionTransformer):
     def _check_symbols(self, case: ArrayLike) -> np.ndarray:
         self._check_is_fitted()
         symbols = np.atleast_2d(case)
+        if is_labelled(case):  # it may be padded
+            symbols = symbols[:, ~np.isnan(symbols).all(axis=0)]
         if (
             symbols.shape[:-1] != self.centres_.shape[:1]
             or not np.isin(symbols, range(self.alphabet_size)).all()

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal._layout import conform_one
 from aeon_ordinal._params import check_choice, check_count, draw_seed
-from aeon_ordinal._series import CleansSeries, hold_gaps
+from aeon_ordinal._series import hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
+from aeon_ordinal._sourced import KeepsSource
 from aeon_ordinal._trep.pooling import POOLINGS, TABLES, pool
-from aeon_ordinal._typing import Collection, Labels, Params, Seed, Tags
+from aeon_ordinal._typing import Collection, Labels, Params, Seed, SeriesLike, Tags
 
 if TYPE_CHECKING:
     from torch import device as Device
@@ -29,7 +31,7 @@ _MOST_VALUES = 2**30  # from one transform: 8 GB
 _FARTHEST = 1e6  # standard deviations; clipping keeps float32 from overflowing
 
 
-class TRepTransformer(CleansSeries, BaseCollectionTransformer):
+class TRepTransformer(KeepsSource, BaseCollectionTransformer):
     """Learn a representation of each time step, without labels.
 
     A dilated convolutional encoder, told the time through a learned embedding, is
@@ -164,6 +166,7 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
         ndarray of shape (output_dims, n_timepoints)
         """
         self._check_is_fitted()
+        series = conform_one(series, self.metadata_)
         return self._encode_past(hold_gaps(series), context, bool(mask_last)).T
 
     def _encode_past(
@@ -216,14 +219,15 @@ class TRepTransformer(CleansSeries, BaseCollectionTransformer):
                 n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
             )
 
-    def _transform(self, X: Collection, y: Labels | None = None) -> Collection:
+    def _transform(self, X: Collection, y: Labels | None = None) -> SeriesLike:
         check_choice(self.pooling, "pooling", POOLINGS)
         self._check_output_size(X)
         pooled: dict[int, np.ndarray] = {}
         for cases, z in self._encoder().each([self._standardise(case) for case in X]):
             pooled.update(zip(cases, self._pool(z), strict=True))
         out = [pooled.pop(case).astype(float, "C") for case in range(len(X))]
-        return np.array(out) if len({case.shape for case in out}) == 1 else out
+        joined = np.array(out) if len({case.shape for case in out}) == 1 else out
+        return joined if self.pooling in TABLES else self._label_like(X, joined, None)
 
     def _pool(self, z: np.ndarray) -> np.ndarray:
         return pool(z, self.pooling, self._n_windows, self._longest)

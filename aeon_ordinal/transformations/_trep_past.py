@@ -1,13 +1,16 @@
 """What the estimators that read one series through T-Rep share."""
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.linear_model import RidgeCV
 
+from aeon_ordinal._labelled import is_labelled
+from aeon_ordinal._layout import conform_one, layout_of_one
 from aeon_ordinal._params import check_count
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import hold_gaps
-from aeon_ordinal._typing import Params, Seed, Tags
+from aeon_ordinal._typing import OneSeries, Params, Seed, Tags
 from aeon_ordinal.transformations._trep import TRepTransformer
 
 MOST_ROWS = 100_000  # the latest, for a ridge
@@ -19,10 +22,28 @@ class EncodesThePast(CarriesFormat):
     """Trains an encoder on one series, then encodes each step from those before it."""
 
     _tags: Tags = {"capability:missing_values": True}
+    metadata_: dict[str, object]
     context: int
     differences: int
     encoder: TRepTransformer | None
     random_state: Seed
+
+    def _preprocess_series(
+        self, X: OneSeries, axis: int, store_metadata: bool
+    ) -> np.ndarray:
+        """Keep the channel names and step that aeon's own preparation drops."""
+        if is_labelled(X) and "time" in X.dims:
+            X, axis = X.transpose(..., "time"), 1
+        elif axis == 0 and isinstance(X, np.ndarray | pd.DataFrame):
+            X, axis = X.T, 1
+        elif isinstance(X, pd.Series):
+            axis = 1
+        values = X if store_metadata else conform_one(X, self.metadata_)
+        values = values.values if is_labelled(values) else values
+        series = super()._preprocess_series(values, axis, store_metadata)  # type: ignore[misc]
+        if store_metadata:
+            self.metadata_ |= layout_of_one(X)
+        return series
 
     def _fit_encoder(
         self, series: np.ndarray, flat_spread: float | None = None

@@ -1,0 +1,67 @@
+"""Cleaned series that remember the frame or labelled series they came from.
+
+aeon's ``fit`` and ``transform`` are final, and pass on only what cleaning returns. So
+this is how a transformer sees its cases' ids and groups, without storing them.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from aeon_ordinal._frames import check_case_order
+from aeon_ordinal._labelled import is_labelled, label
+from aeon_ordinal._layout import coordinates, layout_of
+from aeon_ordinal._series import CleansSeries
+from aeon_ordinal._typing import Collection, Labels, SeriesLike
+
+if TYPE_CHECKING:
+    from xarray import DataArray
+
+
+class _Sourced(list[np.ndarray]):
+    source: pd.DataFrame | DataArray
+
+
+class KeepsSource(CleansSeries):
+    """For the transformers that return series, or that learn from labels."""
+
+    def _preprocess_collection(
+        self, X: SeriesLike, store_metadata: bool = True
+    ) -> Collection:
+        cases = super()._preprocess_collection(X, store_metadata)
+        if isinstance(X, pd.DataFrame) or is_labelled(X):
+            cases = _Sourced(cases)
+            cases.source = X
+        return cases
+
+    def _label_like(
+        self,
+        X: Collection,
+        out: Collection,
+        channels: list[int] | slice | None,
+        stride: int = 1,
+    ) -> Collection | DataArray:
+        """Label output series if their input ``X`` was labelled.
+
+        ``channels`` are the model's channels that they stand for, if any, and
+        ``stride`` is the number of input points for each of theirs.
+        """
+        if not (isinstance(X, _Sourced) and is_labelled(source := X.source)):
+            return out
+        layout = layout_of(source)
+        if self.metadata_.get("by_name") and layout.get("by_name"):
+            layout["channels"] = self.metadata_["channels"]  # as they were matched
+        coords = coordinates(layout)
+        if (names := coords.pop("channel", None)) and channels is not None:
+            coords["channel"] = np.array(names)[channels]
+        if "step" in coords:
+            coords["step"] = np.asarray(coords["step"]) * stride
+        by_case = source.isel(channel=0, time=0, drop=True).coords.variables
+        return label(out, {**by_case, **coords})
+
+
+def check_source_order(X: Collection, y: Labels | None) -> None:
+    """As ``check_case_order``, for the cases that ``KeepsSource`` has cleaned."""
+    if isinstance(X, _Sourced):
+        check_case_order(X.source, y)
