@@ -70,8 +70,22 @@ def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
         first += len(columns)
     summed = np.bincount(scaling.columns, np.concatenate(moves), head.n_features_in_)
     head.feature_importances_ = summed / (summed.sum() or 1)
-    head.weights_, head._calibration = weights.ravel(), state.pop("_calibration")
+    head.weights_, head._calibration = (
+        weights.ravel(),
+        _calibration(state.pop("_calibration")),
+    )
     return head
+
+
+def _ordinal_ridge(state: State) -> State:
+    if "_calibration" in state:
+        state["_calibration"] = _calibration(state["_calibration"])
+    return state
+
+
+def _calibration(old: np.ndarray) -> np.ndarray:
+    """Put the three slopes in today's order, and give the fourth term none."""
+    return np.r_[old[:-3], old[-1], old[-3:-1], 0.0]
 
 
 def _hierarchical_classifier(state: State) -> State:
@@ -169,6 +183,7 @@ def _shapelet_tree(state: State) -> State:
 UPGRADES: dict[str, Callable[[State], State]] = {
     "FuzzyRoughChannelSelector": _channel_selector,
     "HierarchicalClassifier": _hierarchical_classifier,
+    "OrdinalRidgeClassifier": _ordinal_ridge,
     "OrdinalShapeletClassifier": _ordinal_classifier,
     "ShapeletTreeClassifier": _shapelet_tree,
     "TRepAnomalyDetector": _anomaly_detector,

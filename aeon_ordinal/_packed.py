@@ -1,5 +1,6 @@
 """The one layout in which kernels see series."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -48,6 +49,13 @@ class Packed(NamedTuple):
             return self
         points = spans(self.starts(np.arange(self.n_cases), channel), self.lengths)
         return self.of(self.values[points], self.lengths, 1)
+
+    def by_length(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield the cases of each length, and their (case, channel, time) values."""
+        for length in (distinct := np.unique(self.lengths)):
+            cases = np.flatnonzero(self.lengths == length)
+            own = self if len(distinct) == 1 else self.take(cases)
+            yield cases, own.values.reshape(len(cases), self.n_channels, length)
 
     def unpack(self, dtype: type = np.float64) -> np.ndarray | list[np.ndarray]:
         """Copy to a 3D array if the lengths are equal, else to a list of 2D arrays."""

@@ -3,20 +3,25 @@
 import numpy as np
 
 from aeon_ordinal._compile import kernel
+from aeon_ordinal._features.signals import derive, find_units, to_units
 from aeon_ordinal._lanes import WIDTH, full, if_less, load, root, store
 from aeon_ordinal._packed import Packed
 
 MOMENTS = ("mean", "spread", "trend")
 
 
-def dyadic_spans(grid: int, depth: int) -> np.ndarray:
-    """List the starts and sizes of the whole, its overlapping halves, and so on."""
+def dyadic_spans(
+    grid: int, depth: int, n_channels: int, most_quantiles: int
+) -> np.ndarray:
+    """List each channel's whole, its overlapping halves, its quarters and so on."""
     spans = []
     for level in range(min(depth, max(1, grid.bit_length() - 1))):
         size = -(-grid // 2**level)
+        n_quantiles = min(most_quantiles, 1 + size // 4 * 2) if size >= 4 else 0
         starts = np.linspace(0, grid - size, 2 * 2**level - 1).round().astype(int)
-        spans += [(start, size) for start in starts]
-    return np.array(spans)
+        spans += [(start, size, n_quantiles) for start in starts]
+    channels = np.arange(n_channels).repeat(len(spans))
+    return np.column_stack([channels, np.tile(spans, (n_channels, 1))])
 
 
 def count_columns(n_quantiles: np.ndarray) -> np.ndarray:
@@ -35,6 +40,16 @@ def span_statistics(series: Packed, grid: int, spans: np.ndarray) -> np.ndarray:
     points, ordered = np.empty((2, grid * WIDTH), np.float32)
     _span_statistics(series, np.ascontiguousarray(spans), points, ordered, out)
     return out.transpose(0, 2, 1).reshape(n_blocks * WIDTH, -1)[: series.n_cases]
+
+
+def sketch(series: Packed) -> np.ndarray:
+    """Return a small table in which series that are alike have rows that are alike."""
+    series, grid = to_units(series, find_units(series)), int(series.lengths.max())
+    tables = []
+    for order, depth in (0, 3), (1, 1):
+        spans = dyadic_spans(grid, depth, series.n_channels, 3)
+        tables.append(span_statistics(derive(series, order, 1), grid, spans))
+    return np.hstack(tables)
 
 
 @kernel

@@ -2,19 +2,30 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
-from typing import Self
+from typing import Self, TypedDict, Unpack
 
 import numpy as np
 from aeon.classification import BaseClassifier
+from numpy.typing import ArrayLike
 
+from aeon_ordinal._features.spans import sketch
 from aeon_ordinal._frames import check_case_order
-from aeon_ordinal._series import CleansSeries
+from aeon_ordinal._labelled import groups_of
+from aeon_ordinal._series import CleansSeries, pack
+from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
+from aeon_ordinal.classification._views import take_cases
+from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 from aeon_ordinal.labels._targets import check_grades, check_nominal
 from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.metrics._accuracy import score_accuracy
+
+
+class _Validation(TypedDict, total=False):
+    cv_size: int
+    groups: ArrayLike | None
 
 
 class BaseDecidingClassifier(CleansSeries, BaseClassifier):
@@ -38,32 +49,59 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         return self._decide(self._predict_proba(X))
 
     def _fit_predict(
-        self, X: Collection, y: np.ndarray, **kwargs: object
+        self, X: Collection, y: np.ndarray, **kwargs: Unpack[_Validation]
     ) -> np.ndarray:
         return self._decide(self._fit_predict_proba(X, y, **kwargs))
 
     def _fit_predict_proba(
-        self, X: Collection, y: np.ndarray, **kwargs: object
+        self, X: Collection, y: np.ndarray, **kwargs: Unpack[_Validation]
     ) -> np.ndarray:
         """Cross-validate on the labels themselves; aeon's way recodes them."""
+        if unknown := set(kwargs) - {"cv_size", "groups"}:
+            raise TypeError(f"fit_predict takes cv_size and groups; got {unknown}.")
         n_folds = self._get_folds(kwargs)
         if n_folds < 2:
             raise ValueError(f"cv_size must be at least 2; got {n_folds}.")
-        folds = make_folds(self._strata(y), n_folds=n_folds)
+        if kwargs.get("groups") is not None:
+            self._case_groups = check_groups(kwargs["groups"], len(y))
+        groups = self._case_groups
+        folds = make_folds(self._sketch(X), self._strata(y), groups, n_folds, False)
+        if not folds.tests:
+            raise ValueError("All cases are of one group, so none can be held out.")
         proba = np.zeros((len(y), self.n_classes_))
-        for fold in np.unique(folds):
-            test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-            if len(left := np.unique(y[train])) == 1:
+        for test in folds.tests:
+            if len(left := np.unique(y[~test])) == 1:
                 proba[test, np.searchsorted(self.classes_, left[0])] = 1
                 continue
-            model = self._clone_for_fold()
-            model.fit([X[case] for case in train], y[train])
+            train: SeriesLike = take_cases(X, ~test)
+            if groups is not None:
+                train = with_metadata(train, groups=groups[~test])
+            model = self._clone_for_fold().fit(train, y[~test])
             columns = np.searchsorted(self.classes_, model.classes_)
-            proba[test[:, None], columns] = model.predict_proba(
-                [X[case] for case in test]
-            )
+            proba[np.ix_(test, columns)] = model.predict_proba(take_cases(X, test))
         self._fit(X, y)
         return proba
+
+    def _fit_setup(self, X: SeriesLike, y: Labels) -> tuple[Collection, np.ndarray]:
+        cleaned = super()._fit_setup(X, y)
+        self._case_groups = groups_of(X)
+        return cleaned
+
+    def _fit(self, X: Collection, y: np.ndarray) -> None:
+        # The groups describe the training cases, so the model does not keep them.
+        groups = self._case_groups
+        del self._case_groups
+        self._fit_groups(X, y, groups)
+
+    def _sketch(self, X: Collection) -> np.ndarray:
+        """A table that shows how alike the cases are."""
+        return sketch(pack(X))
+
+    @abstractmethod
+    def _fit_groups(
+        self, X: Collection, y: np.ndarray, groups: np.ndarray | None
+    ) -> None:
+        """Fit, keeping the cases of a group together wherever any are held out."""
 
     @abstractmethod
     def _decide(self, proba: np.ndarray) -> np.ndarray:

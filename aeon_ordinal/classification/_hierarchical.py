@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
+from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._hierarchy import parents
 from aeon_ordinal._params import check_choice, clone_seeded, draw_seed, workers_of
@@ -21,12 +22,14 @@ from aeon_ordinal.classification._views import (
     as_table,
     fit_view,
     map_batches,
+    overfits,
+    take_cases,
     transform,
 )
 from aeon_ordinal.learners import Scaling
 from aeon_ordinal.learners._blocks import scale_block
-from aeon_ordinal.learners._folds import make_folds
-from aeon_ordinal.learners._nominal import fit_nominal_ridge
+from aeon_ordinal.learners._folds import Folds, make_folds
+from aeon_ordinal.learners._nominal import fit_nominal_ridge, score_classes
 
 _BATCH = 4096  # cases whose features are in memory at once, when predicting
 
@@ -155,27 +158,73 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         self._places = self.hierarchy_.index(self.classes_)
         return labels
 
-    def _fit(self, X: Collection, y: np.ndarray) -> None:
+    def _fit_groups(
+        self, X: Collection, y: np.ndarray, groups: np.ndarray | None
+    ) -> None:
         seed = None if self.random_state is None else draw_seed(self.random_state)
         table = self._fit_features(X, y, seed)
         columns = np.searchsorted(self.classes_, y)
+        self._parents = parents.find_parents(self.hierarchy_, self._places)
+        tasks = [self._local_task(parent, columns) for parent in self._parents]
+        if self.estimator is None:
+            folds = make_folds(self._sketch(X), self._strata(y), groups)
+            nested = self._nested_scores(X, y, folds, tasks, seed)
 
-        def fit_parent(parent: parents.Parent) -> None:
-            cases = np.isin(columns, parent["classes"])
-            codes = np.searchsorted(parent["classes"], columns[cases])
-            if self.targets == "children":
-                codes = parent["branches"][codes]
+        def fit_parent(number: int) -> None:
+            parent, (cases, codes) = self._parents[number], tasks[number]
             if self.estimator is None:
-                folds = make_folds(columns[cases])
-                parent["model"] = fit_nominal_ridge(table[cases], codes, folds)
+                own = table[cases], codes, folds.take(cases), nested.get(number)
+                parent["model"] = fit_nominal_ridge(*own)
                 return
             with parents.naming(self.hierarchy_, parent):
                 model = clone_seeded(self.estimator, seed)
-                parent["model"] = model.fit(table[cases], codes)
+                extra = {}
+                if groups is not None and has_fit_parameter(model, "groups"):
+                    extra["groups"] = groups[cases]
+                parent["model"] = model.fit(table[cases], codes, **extra)
 
-        self._parents = parents.find_parents(self.hierarchy_, self._places)
         with one_blas_thread():
-            workers_of(self).map(fit_parent, self._parents, "Learning")
+            workers_of(self).map(fit_parent, range(len(tasks)), "Learning")
+
+    def _local_task(
+        self, parent: parents.Parent, columns: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the cases below a parent, and what its model learns to call them."""
+        cases = np.flatnonzero(np.isin(columns, parent["classes"]))
+        codes = np.searchsorted(parent["classes"], columns[cases])
+        return cases, parent["branches"][codes] if self.targets == "children" else codes
+
+    def _nested_scores(
+        self,
+        X: Collection,
+        y: np.ndarray,
+        folds: Folds,
+        tasks: list[tuple[np.ndarray, np.ndarray]],
+        seed: int | None,
+    ) -> dict[int, np.ndarray]:
+        """If the features use the labels, score each fold on ones fitted without it."""
+        parts = [getattr(self, name, None) for name in ("transformer_", "selector_")]
+        if not any(part is not None and overfits(part) for part in parts):
+            return {}
+        scores = {i: np.zeros((len(c), c.max() + 1)) for i, (_, c) in enumerate(tasks)}
+        for test in folds.tests:
+            if len(np.unique(y[~test])) < 2:
+                continue
+            twin = self.clone()
+            twin.hierarchy_ = self.hierarchy_
+            twin._fit_features(take_cases(X, ~test), y[~test], seed)
+            table = twin._features(X)
+            for number, (cases, codes) in enumerate(tasks):
+                if (own := test[cases]).any() and not own.all():
+                    scores[number][own] = score_classes(table[cases], codes, [own])[1][
+                        own
+                    ]
+        return scores
+
+    def _sketch(self, X: Collection) -> np.ndarray:
+        if self.transformer == "passthrough":
+            return np.reshape(X, (len(X), -1))
+        return super()._sketch(X)
 
     def _fit_features(
         self, X: Collection, y: np.ndarray, seed: int | None

@@ -1,10 +1,11 @@
 """The ordinal shapelet classifier."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._params import (
@@ -28,6 +29,8 @@ from aeon_ordinal.classification._views import (
     as_block,
     fit_view,
     map_batches,
+    overfits,
+    take_cases,
     transform,
 )
 from aeon_ordinal.labels import OrdinalScale
@@ -62,9 +65,10 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         The seed, also of ``estimator`` and ``views``.
     verbose : bool, default=False
         Whether to show progress.
-    features : sequence of {"cd_cover", "dilated", "spans"}, default=all three
-        The built-in views: shapelets chosen by CD-Cover, short dilated shapelets
-        drawn at random, and statistics of spans of time.
+    features : sequence of str, default=all of them
+        The built-in views: ``"cd_cover"`` and ``"dilated"`` shapelets, ``"spans"``,
+        ``"spectrum"``, ``"values"`` and, for several channels, ``"channel_pairs"`` and
+        ``"mixed_channels"``.
     views : sequence of aeon collection transformers, optional
         Further views. Each is fitted on the series, with gaps filled, and the ranks.
 
@@ -78,8 +82,8 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         The fitted views: those of ``features``, then those of ``views``.
     head_ : OrdinalStackingClassifier
         The default head, fitted on the ranks and on the views' tables side by side.
-    shares_ : ndarray of shape (n_views, 2)
-        Under the default head, the weights of each view's ridge and forest.
+    weights_ : Series
+        Under the default head, the weight of each learner, by view and kind.
     estimator_ : classifier
         The fitted copy of ``estimator``, if one was given.
 
@@ -120,8 +124,14 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         super().__init__()
 
     @property
-    def shares_(self) -> np.ndarray:
-        return self.head_.weights_.reshape(-1, 2)
+    def weights_(self) -> pd.Series:
+        views = [getattr(view, "family", type(view).__name__) for view in self.views_]
+        learners = [type(learner).__name__ for learner in self.head_.learners_]
+        sources = [*np.repeat(views, 2), *["screened"] * len(learners)][: len(learners)]
+        index = pd.MultiIndex.from_arrays(
+            [sources, learners], names=["view", "learner"]
+        )
+        return pd.Series(self.head_.weights_, index, name="weight")
 
     def explain(self, X: SeriesLike) -> list[GradeExplanation]:
         """Say which shapelets and spans moved each case's grade, and how far."""
@@ -153,18 +163,21 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         """
         return rank_shapelets(self._parts(), self.head_.feature_importances_)
 
-    def _fit(self, X: Collection, y: np.ndarray) -> None:
+    def _fit_groups(
+        self, X: Collection, y: np.ndarray, groups: np.ndarray | None
+    ) -> None:
         scale = OrdinalScale(self.order_)
         ranks = dense_ranks(scale, y)
         weights = case_weights(self.class_weight, scale, y)
         seed = draw_seed(self.random_state)
-        self.views_ = self._make_views(seed)
+        self.views_ = self._make_views(len(X[0]), seed)
         blocks = self._fit_views(X, ranks)
         if self.estimator is None:
+            folds = make_folds(self._sketch(X), ranks, groups)
             self.head_ = OrdinalStackingClassifier(
                 range(self.n_classes_), n_jobs=self.n_jobs, random_state=seed,
                 verbose=self.verbose,
-            ).fit_blocks(blocks, ranks, make_folds(ranks), weights)  # fmt: skip
+            ).fit_blocks(blocks, ranks, folds, weights)  # fmt: skip
             return
         head, rng = self._make_head(ranks, weights, seed), np.random.default_rng(seed)
         with one_blas_thread():
@@ -173,15 +186,24 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         self._scaling = Scaling.join(scalings)
         weighted = self.class_weight and has_fit_parameter(head, "sample_weight")
         extra = {"sample_weight": weights} if weighted else {}
+        if groups is not None and has_fit_parameter(head, "groups"):
+            extra["groups"] = groups
         self.estimator_ = head.fit(np.hstack(tables, dtype=float), ranks, **extra)
 
     def _fit_views(self, X: Collection, ranks: np.ndarray) -> Iterator[Block]:
         self._widths: list[int] = []
         workers = workers_of(self)
+
+        def refit(view: View, train: np.ndarray) -> Block:
+            copy = clone(view)
+            width = fit_view(copy, take_cases(X, train), ranks[train], workers.n_jobs)
+            return as_block(copy, np.arange(width), X, workers)
+
         for view in self.views_:
             first = sum(self._widths)
             self._widths.append(fit_view(view, X, ranks, workers.n_jobs))
-            yield as_block(view, np.arange(first, sum(self._widths)), X, workers)
+            block = as_block(view, np.arange(first, sum(self._widths)), X, workers)
+            yield block._replace(refit=partial(refit, view) if overfits(view) else None)
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         def predict(batch: slice) -> np.ndarray:
@@ -218,7 +240,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             )
         return find_parts(self.views_, self._widths, self.head_.scaling_.columns)
 
-    def _make_views(self, seed: int) -> list[View]:
+    def _make_views(self, n_channels: int, seed: int) -> list[View]:
         names = [] if self.features is None else np.ravel(self.features).tolist()
         for name in names:
             check_choice(name, "Each of features", FAMILIES)
@@ -232,7 +254,9 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         if not len(names) + len(views):
             raise ValueError("features and views are both empty. Give at least one.")
         rng = np.random.RandomState(seed)
-        chosen = [*map(FAMILIES.get, names), *views]
+        families = [FAMILIES[name] for name in names]
+        fitting = [family for family in families if family.min_channels <= n_channels]
+        chosen = [*fitting, *views] or families
         return [_for_ranks(view, draw_seed(rng)) for view in chosen]
 
     def _make_head(

@@ -205,7 +205,9 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
             "importance", ascending=False, kind="stable", ignore_index=True
         )
 
-    def _fit(self, X: Collection, y: np.ndarray) -> None:
+    def _fit_groups(
+        self, X: Collection, y: np.ndarray, groups: np.ndarray | None
+    ) -> None:
         series, scale = pack(X), self._scale()
         self.tree_, found = self._grower(
             series, np.searchsorted(self.classes_, y)

@@ -1,10 +1,12 @@
 """Views: the transformers through which a classifier sees series as tables."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 from aeon.transformations.collection import BaseCollectionTransformer as View
+from sklearn.base import BaseEstimator
 from sklearn.utils import gen_even_slices
 
 from aeon_ordinal._params import params_named
@@ -12,7 +14,15 @@ from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners import Block
-from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFeatures
+from aeon_ordinal.transformations import (
+    BaseFeatures,
+    ChannelPairFeatures,
+    MixedChannelFeatures,
+    ShapeletFeatures,
+    SpanFeatures,
+    SpectrumFeatures,
+    ValueFeatures,
+)
 
 FAMILIES = {
     view.family: view
@@ -20,6 +30,10 @@ FAMILIES = {
         ShapeletFeatures("cd_cover"),
         ShapeletFeatures("dilated"),
         SpanFeatures(),
+        SpectrumFeatures(),
+        ValueFeatures(),
+        ChannelPairFeatures(),
+        MixedChannelFeatures(),
     )
 }
 _BATCH_CASES, _BATCH_VALUES = 128, 2**17  # so that a batch's work stays in cache
@@ -34,6 +48,23 @@ def fit_view(view: View, X: Collection, y: np.ndarray | None, n_jobs: int) -> in
     else:
         view.fit(pack(X).unpack(), y)
     return transform(view, X[:1]).shape[1]
+
+
+def overfits(part: BaseEstimator) -> bool:
+    """Whether a view or a selector may fit the labels so well that scores grow bold.
+
+    aeon's and our own say so by a tag. Any other is taken to.
+    """
+    if type(part) is ShapeletFeatures:  # its search is too blunt to fit noise
+        return False
+    if isinstance(part, BaseFeatures) or type(part).__module__.startswith("aeon"):
+        inner = [p for p in part.get_params().values() if isinstance(p, BaseEstimator)]
+        return part.get_tag("requires_y", False, True) or any(map(overfits, inner))
+    return True
+
+
+def take_cases(X: Collection, mask: np.ndarray) -> Collection:
+    return X[mask] if isinstance(X, np.ndarray) else list(compress(X, mask))
 
 
 def transform(view: View, X: Collection, width: int | None = None) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import nnls
 
-_EVENNESS = 10  # the pull of the weights towards being equal
+_EVENNESS = 0.3  # the pull towards equal weights, times the best learner's error
 
 
 def above(ranks: np.ndarray) -> np.ndarray:
@@ -22,9 +22,8 @@ def fit_blend(
     errors = ((scores - targets) * root).reshape(n_learners, -1)
     # For weights that sum to 1, the blend's error is the blend of the errors. Solving
     # with their sum drawn towards 1, and rescaling, gives that constrained optimum.
-    design = np.vstack(
-        [errors.T, np.sqrt(_EVENNESS) * np.eye(n_learners), np.ones(n_learners)]
-    )
+    pull = np.sqrt(_EVENNESS * (errors**2).sum(axis=1).min() + 1e-3)
+    design = np.vstack([errors.T, pull * np.eye(n_learners), np.ones(n_learners)])
     weights = nnls(design, np.eye(1, len(design), len(design) - 1)[0])[0]
     return weights / weights.sum()
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blend import above
-from aeon_ordinal.learners._folds import held_out_masks
 from aeon_ordinal.learners._forest import Forest, grow_forest, shuffle_columns
+from aeon_ordinal.learners._kernel_ridge import KernelRidge
 from aeon_ordinal.learners._ridge import Ridge, fit_ridge
 from aeon_ordinal.learners._scaling import Scaling
 
-type Learner = Ridge | Forest
+type Learner = Ridge | Forest | KernelRidge
 
-_COLUMNS, _CELLS = 3072, 2**24  # a block's table may be this wide, or this large
-_TASKS, _TREES = 4, 8  # for each fold, and in each task
+_COLUMNS, _CELLS = 3072, 2**23  # a block's table may be this wide, or this large
+_MOST_TREES, _FEWEST_TREES, _TREE_CASES = 32, 8, 48_000  # for each fold
 
 
 class Block(NamedTuple):
@@ -26,6 +26,8 @@ class Block(NamedTuple):
     columns: np.ndarray  # their places in the whole table
     read: Callable[[np.ndarray], np.ndarray]  # a new table, of these ones among them
     resolution: float = 0.0  # smaller differences are only rounding
+    # For features that were fitted to the labels: those fitted on the masked cases.
+    refit: Callable[[np.ndarray], Block] | None = None
 
 
 def most_columns(n_cases: int) -> int:
@@ -44,29 +46,55 @@ def scale_block(
     return replace(scaling, columns=block.columns[drawn]), table
 
 
+def count_trees(n_cases: int) -> int:
+    """The trees for each fold. Trees on more cases are slower, and vary less."""
+    return int(np.clip(_TREE_CASES // n_cases, _FEWEST_TREES, _MOST_TREES))
+
+
 def fit_learners(
     table: np.ndarray,
     ranks: np.ndarray,
     weights: np.ndarray,
-    folds: np.ndarray,
+    tests: list[np.ndarray],
     rng: np.random.Generator,
     workers: Workers,
-) -> tuple[list[Learner], np.ndarray]:
-    """Fit a ridge and a forest, and give their (learner, case, k) out-of-fold scores.
+) -> tuple[list[Learner], np.ndarray, np.ndarray]:
+    """Fit a ridge and a forest on a scaled table.
 
-    Each tree leaves out one fold, so the forest needs no second fit.
+    Return them, their (learner, case, k) out-of-fold scores, and the forest's (fold,
+    column) gains. Each tree leaves out one fold, so the forest needs no second fit.
     """
-    targets = above(ranks)
-
-    def grow(test: np.ndarray, rng: np.random.Generator) -> tuple[Forest, np.ndarray]:
-        forest, _ = grow_forest(table, ranks, weights, ~test, _TREES, rng)
-        scores = np.zeros(targets.shape)
-        scores[test] = forest.predict(table, np.flatnonzero(test)) / _TASKS
-        return forest, scores
-
-    tests = _TASKS * held_out_masks(folds)
-    jobs: list = [partial(fit_ridge, table, targets, weights, folds, workers)]
-    jobs += map(partial, [grow] * len(tests), tests, rng.spawn(len(tests)), strict=True)
+    targets, n_trees = above(ranks), count_trees(len(ranks))
+    some = table[:, : most_columns(2 * len(table))]  # more would barely change a ridge
+    grow = partial(grow_forest, table, ranks, weights)
+    jobs: list = [partial(fit_ridge, some, targets, weights, tests, workers)]
+    for test, own_rng in zip(tests, rng.spawn(len(tests)), strict=True):
+        jobs.append(partial(grow, ~test, n_trees, own_rng))
     (ridge, by_ridge), *grown = workers.map(lambda job: job(), jobs, "Learning")
-    forests, by_trees = zip(*grown, strict=True)
-    return [ridge, Forest.join(forests)], np.stack([by_ridge, sum(by_trees)])
+    forests, gains = zip(*grown, strict=True)
+    by_trees = np.zeros(targets.shape)
+    for forest, test in zip(forests, tests, strict=True):
+        by_trees[test] = forest.predict(table, np.flatnonzero(test))
+    return (
+        [ridge, Forest.join(forests)],
+        np.stack([by_ridge, by_trees]),
+        np.stack(gains),
+    )
+
+
+def nested_scores(
+    refit: Callable[[np.ndarray], Block],
+    ranks: np.ndarray,
+    weights: np.ndarray,
+    tests: list[np.ndarray],
+    rng: np.random.Generator,
+    workers: Workers,
+) -> np.ndarray:
+    """Score each fold on features that were fitted without its labels."""
+    scores = np.zeros((2, len(ranks), ranks.max()))
+    for test in tests:
+        table = scale_block(refit(~test), len(ranks), rng)[1]
+        scores[:, test] = fit_learners(table, ranks, weights, [test], rng, workers)[1][
+            :, test
+        ]
+    return scores

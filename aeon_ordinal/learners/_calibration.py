@@ -10,31 +10,36 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 _PENALTY = 0.1
+_TRUST = 8.0  # the least slope on the first term, times the number of units
 
 
 def ordinal_terms(scores: np.ndarray) -> np.ndarray:
     """Make (case, grade, term) terms from the scores for "above grade k".
 
-    The log odds of grade k + 1 against grade k then follow score k, the mean of all the
-    scores, and the change in the mass that the scores give those two grades.
+    The first is the mass that the scores give a grade. With the next two, the log odds
+    of grade k + 1 against grade k follow score k and the mean of all the scores. The
+    last is a grade's nearness to the scores' sum, which keeps far grades possible.
     """
     padded = np.pad(scores, ((0, 0), (1, 1)), constant_values=((0, 0), (1, 0)))
     running = np.cumsum(padded[:, :-1], axis=1)
-    overall = scores.mean(axis=1, keepdims=True) * np.arange(running.shape[1])
-    return np.stack([running, overall, -np.diff(padded)], axis=2)
+    grades, total = np.arange(running.shape[1]), scores.sum(axis=1, keepdims=True)
+    overall = total / scores.shape[1] * grades
+    return np.stack([-np.diff(padded), running, overall, -np.abs(total - grades)], 2)
 
 
 def fit_calibration(
     terms: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
+    n_units: int,
     usual_slopes: np.ndarray | float = 0.0,
     counted: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """Fit a calibration to (case, class, term) terms by penalised likelihood.
 
     The penalty draws it towards the class priors and ``usual_slopes``. A case whose
-    ``counted`` is 0 adds to the priors alone.
+    ``counted`` is 0 adds to the priors alone. ``n_units`` is the number of independent
+    groups or cases: a few cannot show that the first term is worthless.
     """
     _, n_classes, n_terms = terms.shape
     log_priors = np.log(np.bincount(codes, weights, n_classes))
@@ -63,7 +68,10 @@ def fit_calibration(
 
     # Holding a case out tilts its scores away from its own class. Where the features
     # say nothing, a negative slope would learn that tilt; at 0 the priors remain.
-    bounds = [(None, None)] * n_classes + [(0, None)] * n_terms
+    bounds: list[tuple[float | None, None]] = [(None, None)] * n_classes + [
+        (0.0, None)
+    ] * n_terms
+    bounds[n_classes] = (_TRUST / n_units, None)
     options = {"ftol": 1e-13, "gtol": 1e-7}
     model = minimize(loss, usual, jac=True, bounds=bounds, options=options).x
     model[:n_classes] += log_priors - middle @ model[n_classes:]

@@ -1,20 +1,96 @@
-"""The folds on which learners are scored. No other module makes any."""
+"""The folds on which learners are scored. No other module makes any.
+
+A case's neighbours, such as other windows of its subject, are far more like it than a
+new subject will be. Scores are honest only if they are held out together.
+"""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-N_FOLDS = 5
+from aeon_ordinal.learners._scaling import Scaling
+
+_FEWEST_DISTINCT = 10  # fewer distinct rows are values of a category, not copies
+_COMPARED_COLUMNS = 256
+_STAY = 0.5  # a cut moves all the way only to a jump this much above the usual
+
+
+class Folds(NamedTuple):
+    """The fold of each case, and how many independent groups or cases there are."""
+
+    numbers: np.ndarray
+    n_units: int
+
+    @property
+    def tests(self) -> list[np.ndarray]:
+        """A mask of the cases of each fold that leaves some to learn from."""
+        masks = (self.numbers == n for n in np.unique(self.numbers))
+        return [mask for mask in masks if not mask.all()]
+
+    def take(self, cases: np.ndarray) -> Self:
+        return self._replace(numbers=self.numbers[cases])
 
 
 def make_folds(
-    strata: np.ndarray, groups: np.ndarray | None = None, n_folds: int = N_FOLDS
+    table: np.ndarray,
+    strata: np.ndarray,
+    groups: np.ndarray | None = None,
+    n_folds: int = 5,
+    split_lone: bool = True,
+) -> Folds:
+    """Hold out whole groups or, without any, stretches of each stratum's rows.
+
+    ``table`` shows how alike the cases are, and its exact copies stay together. With
+    ``split_lone``, a stratum that only one fold would have is cut into stretches too,
+    since nothing could be learned of it otherwise.
+    """
+    originals = _originals(table)
+    distinct = originals == np.arange(len(table))
+    if groups is None:
+        numbers, n_units = np.zeros(len(table), int), distinct.sum()
+        to_cut = distinct
+    else:
+        groups = pd.factorize(groups)[0]
+        means = np.bincount(groups, strata) / np.bincount(groups)
+        numbers = (np.argsort(means, kind="stable").argsort() % n_folds)[groups]
+        is_lone = pd.Series(numbers).groupby(strata).transform("nunique") == 1
+        n_units, to_cut = len(means), distinct & is_lone.to_numpy() & split_lone
+    if to_cut.any():
+        numbers[to_cut] = _stretches(table, np.flatnonzero(to_cut), strata, n_folds)
+    if np.ptp(numbers[originals]):
+        numbers = numbers[originals]
+    return Folds(numbers, int(n_units))
+
+
+def _originals(table: np.ndarray) -> np.ndarray:
+    """Return the first row that equals each row."""
+    hashes = np.fromiter((hash(row.tobytes()) for row in table), np.int64, len(table))
+    _, firsts, copies = np.unique(hashes, return_index=True, return_inverse=True)
+    return firsts[copies] if len(firsts) >= _FEWEST_DISTINCT else np.arange(len(table))
+
+
+def _stretches(
+    table: np.ndarray, cases: np.ndarray, strata: np.ndarray, n_folds: int
 ) -> np.ndarray:
-    """Return the fold of each case, keeping groups whole and strata evenly spread."""
-    units = np.arange(len(strata)) if groups is None else pd.factorize(groups)[0]
-    means = np.bincount(units, strata) / np.bincount(units)
-    return (np.argsort(means, kind="stable").argsort() % n_folds)[units]
+    """Cut each stratum's cases into a run for each fold, where neighbours differ."""
+    by_stratum = np.argsort(strata[cases], kind="stable")
+    rows = table[:, :: -(-table.shape[1] // _COMPARED_COLUMNS)][cases[by_stratum]]
+    steps = np.diff(Scaling.fit(rows).transform(rows), axis=0)
+    jumps = np.einsum("cf,cf->c", steps, steps)
+    numbers, first = np.arange(len(cases)) % n_folds, 0
+    for size in np.unique(strata[cases], return_counts=True)[1]:
+        if size > n_folds:
+            cuts = _cuts(jumps[first : first + size - 1], n_folds)
+            numbers[first : first + size] = np.searchsorted(cuts, np.arange(size))
+        first += size
+    return numbers[by_stratum.argsort()]
 
 
-def held_out_masks(folds: np.ndarray) -> list[np.ndarray]:
-    """Mark the cases of each fold. Those of fold -1 are never held out."""
-    return [folds == fold for fold in np.unique(folds[folds >= 0])]
+def _cuts(jumps: np.ndarray, n_folds: int) -> np.ndarray:
+    """Move each of the even cuts, by half a run at most, to the largest jump."""
+    run = (len(jumps) + 1) / n_folds
+    even = run * np.arange(1, n_folds)[:, None]
+    moves = np.abs(np.arange(1, len(jumps) + 1) - even) / (run / 2)
+    worth = jumps / (np.median(jumps) or 1) - _STAY * moves
+    return np.where(moves <= 1, worth.round(3), -np.inf).argmax(axis=1)

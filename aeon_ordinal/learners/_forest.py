@@ -12,11 +12,12 @@ from typing import Self
 import numpy as np
 
 from aeon_ordinal._compile import kernel
-from aeon_ordinal._lanes import WIDTH, counting, full, if_less, least, load
+from aeon_ordinal._lanes import WIDTH, below, counting, full, if_less, least, load
 
-_MOST_CASES = 6000  # offered to one tree, which bounds its time and size
+_MOST_CASES = 6000  # for the trees of one call, which bounds their time and size
 _BLOCKS = 32  # groups of WIDTH features tried at a node, or half the table
 _LEAF = 2
+_RANGED_ON = 32  # cases of a node, within whose range thresholds are drawn
 _NOISE = 4096
 
 
@@ -92,21 +93,26 @@ def grow_forest(
 
     Return them, and the squared error that each column's splits removed.
     """
-    by_rank = np.argsort(ranks, kind="stable")
-    offered = by_rank[train[by_rank]]
-    room = n_trees * min(len(offered), _MOST_CASES)
+    cases = np.flatnonzero(train)
+    if len(cases) > _MOST_CASES:
+        cases = np.sort(rng.choice(cases, _MOST_CASES, replace=False))
+    cases = cases[np.argsort(ranks[cases], kind="stable")]
+    # With each group of columns in one piece, a node's reads stay close together.
+    groups = table.reshape(len(table), -1, WIDTH).transpose(1, 0, 2)
+    sample = (
+        groups[np.arange(len(groups))[:, None], cases],
+        ranks[cases],
+        weights[cases].astype(np.float32),
+    )
+    room = n_trees * len(cases)
     links, thresholds = np.zeros((room, 2), np.int32), np.zeros(room, np.float32)
     values = np.empty((room, ranks.max()), np.float32)
-    noise, weights = rng.random(_NOISE + WIDTH, np.float32), weights.astype(np.float32)
+    noise = rng.random(_NOISE + WIDTH, np.float32)
     ends, gains = [0], np.zeros(table.shape[1])
     for seed in rng.integers(2**62, size=n_trees).tolist():
-        cases, root = offered.copy(), ends[-1]
-        if len(cases) > _MOST_CASES:
-            cases = cases[np.sort(rng.choice(len(cases), _MOST_CASES, replace=False))]
+        root = ends[-1]
         tree = links[root:], thresholds[root:], values[root:]
-        ends.append(
-            root + _grow(table, ranks, weights, cases, noise, seed, gains, *tree)
-        )
+        ends.append(root + _grow(*sample, noise, seed, gains, *tree))
     used = slice(ends[-1])
     return Forest(np.diff(ends), links[used], thresholds[used], values[used]), gains
 
@@ -121,15 +127,28 @@ def _predict(
     cases: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    """Move all cases down a tree a step at a time, so that their reads overlap."""
+    nodes, moving = np.empty(len(cases), np.uint64), np.empty(len(cases), np.uint64)
     root = 0
     for size in sizes:
-        for row, case in enumerate(cases):
-            node = root
-            while links[node, 1]:
-                right = table[case, links[node, 0]] >= thresholds[node]
-                node += links[node, 1] + right
+        for row in range(len(cases)):
+            nodes[row], moving[row] = root, row
+        n_moving = len(cases) if size > 1 else 0
+        while n_moving:
+            n_left = 0
+            for i in range(n_moving):
+                at = moving[i]
+                node = nodes[at]
+                x = table[np.uint64(cases[at]), np.uint64(links[node, 0])]
+                nodes[at] = node = node + np.uint64(
+                    links[node, 1] + (x >= thresholds[node])
+                )
+                moving[np.uint64(n_left)] = at
+                n_left += links[node, 1] > 0
+            n_moving = n_left
+        for row in range(len(cases)):
             for k in range(out.shape[1]):
-                out[row, k] += values[node, k]
+                out[row, k] += values[nodes[row], k]
         root += size
 
 
@@ -141,10 +160,9 @@ def _scramble(state: int) -> int:
 
 @kernel
 def _grow(
-    table: np.ndarray,
+    table: np.ndarray,  # (group of columns, case, lane)
     ranks: np.ndarray,
     weights: np.ndarray,
-    cases: np.ndarray,
     noise: np.ndarray,
     seed: int,
     gains: np.ndarray,
@@ -157,7 +175,7 @@ def _grow(
     A row of ``nodes`` is a range of ``cases``, which stay sorted by rank within it,
     and the node's own seed, so that a change in one branch reaches no other.
     """
-    n_grades, width = values.shape[1] + 1, table.shape[1]
+    n_grades, cases = values.shape[1] + 1, np.arange(len(ranks))
     ends, spare = np.empty(n_grades, np.int64), np.empty(len(cases), np.int64)
     running = np.empty(n_grades)  # a node's weight at or below each grade
     nodes = np.empty((len(cases), 3), np.int64)
@@ -177,12 +195,13 @@ def _grow(
             continue
 
         best, feature = np.float32(0), -1
-        for _ in range(min(_BLOCKS, width // (2 * WIDTH) + 1)):
+        for _ in range(min(_BLOCKS, len(table) // 2 + 1)):
             seed = _scramble(seed)
-            column = (seed >> 12) % (width // WIDTH) * WIDTH
-            low = high = load(table, cases[first] * width + column)
-            for i in range(first + 1, last):
-                x = load(table, cases[np.uint64(i)] * width + column)
+            group = (seed >> 12 & 0xFFFFFFF) * len(table) >> 28
+            origin = group * len(ranks) * WIDTH
+            low = high = load(table, origin + cases[last - 1] * WIDTH)
+            for i in range(first, last - 1, 1 + (last - first) // _RANGED_ON):
+                x = load(table, origin + cases[np.uint64(i)] * WIDTH)
                 low, high = if_less(x, low, x, low), if_less(high, x, x, high)
             cut = low + (high - low) * load(noise, seed & (_NOISE - 1))
 
@@ -191,10 +210,10 @@ def _grow(
             i = first
             for k in range(n_grades):
                 for j in range(i, ends[k]):
-                    case = np.uint64(cases[np.uint64(j)])
-                    x = load(table, case * np.uint64(width) + np.uint64(column))
+                    case = cases[np.uint64(j)]
+                    x = load(table, origin + case * WIDTH)
                     count = if_less(x, cut, count + 1, count)
-                    left = if_less(x, cut, left + weights[case], left)
+                    left = if_less(x, cut, left + weights[np.uint64(case)], left)
                 i, right = ends[k], running[k] - left
                 left_squares = left_squares + left * left
                 right_squares = right_squares + right * right
@@ -202,10 +221,10 @@ def _grow(
             loss = if_less(
                 count, _LEAF, 0, if_less(last - first - _LEAF, count, 0, loss)
             )
-            if least(loss) < best:
+            if below(loss, best):
                 best = least(loss)
                 lane = least(if_less(best, loss, WIDTH, counting()))
-                feature = column + int(lane)
+                feature = group * WIDTH + int(lane)
                 elsewhere = (counting() - lane) * (counting() - lane)
                 thresholds[node] = least(if_less(0, elsewhere, np.inf, cut))
         if feature < 0:
@@ -216,7 +235,7 @@ def _grow(
             gains[feature] -= running[k] ** 2 / weight
         middle, n_right = first, 0
         for i in range(first, last):
-            if table[cases[i], feature] < thresholds[node]:
+            if table[feature // WIDTH, cases[i], feature % WIDTH] < thresholds[node]:
                 cases[middle] = cases[i]
                 middle += 1
             else:

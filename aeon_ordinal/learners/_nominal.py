@@ -3,27 +3,47 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._calibration import fit_calibration
+from aeon_ordinal.learners._folds import Folds
 from aeon_ordinal.learners._ridge import Ridge, fit_ridge
 
 _USUAL_SLOPE = 4.0  # from a ridge's scores to log odds, which matters for few cases
 _TALL = 4  # cases for each column
 
 
-def fit_nominal_ridge(table: np.ndarray, codes: np.ndarray, folds: np.ndarray) -> Ridge:
-    """Return a model of the classes 0..K-1 whose scores are calibrated log odds."""
+def score_classes(
+    table: np.ndarray, codes: np.ndarray, tests: list[np.ndarray]
+) -> tuple[Ridge, np.ndarray]:
+    """Fit a ridge for each of the classes 0..K-1. Give its out-of-fold scores too."""
+    targets = np.eye(codes.max() + 1)[codes]
+    return fit_ridge(table, targets, np.ones(len(codes)), tests, Workers())
+
+
+def fit_nominal_ridge(
+    table: np.ndarray,
+    codes: np.ndarray,
+    folds: Folds,
+    held_out: np.ndarray | None = None,
+) -> Ridge:
+    """Return a model of the classes 0..K-1 whose scores are calibrated log odds.
+
+    If the table was fitted to the labels, ``held_out`` gives scores from tables that
+    were not.
+    """
     counts, weights = np.bincount(codes), np.ones(len(codes))
-    targets = np.eye(len(counts))[codes]
-    ridge, held_out = fit_ridge(table, targets, weights, folds, Workers())
+    ridge, own_scores = score_classes(table, codes, folds.tests)
+    held_out = own_scores if held_out is None else held_out
     mixings = [np.eye(len(counts))]
     if len(counts) > 2 and len(table) >= _TALL * table.shape[1]:
-        mixings.append(_discriminant(ridge.predict(table), targets))
+        mixings.append(_discriminant(ridge.predict(table), np.eye(len(counts))[codes]))
     terms = np.stack([held_out @ mixing for mixing in mixings], axis=2)
-    usual = _USUAL_SLOPE * np.eye(len(mixings))[0]
-    # Held out, a class's only case is bound to be wrong, which says nothing of others.
-    calibration = fit_calibration(terms, codes, weights, usual, counts[codes] > 1)
+    usual = _USUAL_SLOPE * np.eye(len(mixings))[0] * table.any()
+    # A class that one fold holds is bound to be missed, which says nothing of others.
+    fair = pd.Series(folds.numbers).groupby(codes).transform("nunique").to_numpy() > 1
+    calibration = fit_calibration(terms, codes, weights, folds.n_units, usual, fair)
     offsets, slopes = np.split(calibration, [len(counts)])
     mixing = np.tensordot(slopes, mixings, 1)
     coef = (mixing.T @ ridge.coef).astype(ridge.coef.dtype)

@@ -1,23 +1,40 @@
 """Ridge regression, with its penalty chosen on held-out folds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.utils import gen_batches
 
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.learners._folds import held_out_masks
 
-ALPHAS = np.logspace(-3.5, 2.5, 9)  # times the squared length of an average row
+_ALPHAS = np.logspace(-3.5, 2.5, 9).tolist()  # times an average row's squared length
 _LARGEST_SIDE, _PART_WIDTH = 2048, 1024  # time is cubic in a table's smaller side
+_TUNED_ON = 300  # about the side of a table on which to choose the penalty
 _CELLS = 2**22  # table cells handled at once
 
 # Given a penalty, a solver returns (row or column, target) coefficients and intercepts.
 type Solver = Callable[[float], tuple[np.ndarray, np.ndarray]]
+
+
+class _Problem(NamedTuple):
+    """A ridge's equations, in terms of the rows or of the columns."""
+
+    solver: Callable[[np.ndarray], Solver]  # for the cases that a mask marks
+    design: Callable[[np.ndarray], np.ndarray]  # what a solution multiplies for them
+    to_coef: Callable[[np.ndarray], np.ndarray]
+    unit: float  # the squared length of an average row
+
+
+class _Solution(NamedTuple):
+    coef: np.ndarray  # (column, target)
+    intercept: np.ndarray  # of the centred table
+    held_out: np.ndarray
+    alpha: float
+    relative: float  # alpha over the problem's unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,31 +68,45 @@ def fit_ridge(
     table: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray,
-    folds: np.ndarray,
+    tests: list[np.ndarray],
     workers: Workers,
+    alphas: Sequence[float] = _ALPHAS,
 ) -> tuple[Ridge, np.ndarray]:
     """Return the best ridge for targets in [0, 1], and its out-of-fold scores.
 
-    A table that is both tall and wide is split by columns, and the ridges of the parts
-    are averaged.
+    ``tests`` masks the cases of each fold. A table that is both tall and wide is split
+    by columns, and the ridges of the parts are averaged.
     """
     width = table.shape[1]
     n_parts = -(-width // _PART_WIDTH) if min(table.shape) > _LARGEST_SIDE else 1
     means = (weights / weights.sum()).astype(table.dtype) @ table
-    masks = held_out_masks(folds)
 
-    def fit_part(part: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-        rows = table[:, part]
+    def solve(
+        part: slice, some: slice | np.ndarray, alphas: Sequence[float]
+    ) -> _Solution:
+        rows = table[some, part]
+        masks = [test[some] for test in tests if 0 < test[some].sum() < len(rows)]
         side = _by_rows if len(rows) <= rows.shape[1] else _by_columns
-        coef, intercept, scores, alpha = side(
-            rows, means[part], targets, weights, masks
-        )
-        return coef, intercept - means[part] @ coef, scores, alpha
+        task = targets[some], weights[some], masks
+        return _tune(side(rows, means[part], *task), alphas, *task)
+
+    def fit_part(part: slice) -> _Solution:
+        # The best penalty hardly depends on the number of cases, so fewer can find it.
+        step = min(len(table), part.stop - part.start) // _TUNED_ON
+        if step < 2 or len(alphas) == 1:
+            return solve(part, slice(None), alphas)
+        some = np.random.default_rng(0).permutation(len(table))[::step]
+        return solve(part, slice(None), [solve(part, some, alphas).relative])
 
     parts = list(gen_batches(width, -(-width // n_parts)))
-    coefs, intercepts, scores, alphas = zip(*workers.map(fit_part, parts), strict=True)
+    coefs, intercepts, scores, chosen, _ = zip(
+        *workers.map(fit_part, parts), strict=True
+    )
     coef = np.ascontiguousarray(np.vstack(coefs).T / len(parts), table.dtype)
-    intercept, alpha = np.mean(intercepts, axis=0), float(np.mean(alphas))
+    intercept, alpha = (
+        np.mean(intercepts, axis=0) - coef @ means,
+        float(np.mean(chosen)),
+    )
     return Ridge(np.arange(width), coef, intercept, means, alpha), np.mean(scores, 0)
 
 
@@ -84,8 +115,8 @@ def _by_rows(
     means: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray,
-    masks: list[np.ndarray],
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    tests: list[np.ndarray],
+) -> _Problem:
     """Solve a wide table through the products of its rows."""
     centred = table - means
     gram = centred @ centred.T
@@ -105,10 +136,7 @@ def _by_rows(
         return solve
 
     unit = np.average(gram.diagonal(), weights=weights)
-    dual, intercept, scores, alpha = _tune(
-        solver, lambda test: gram[test], unit, targets, weights, masks
-    )
-    return (dual.T @ centred).T, intercept, scores, alpha
+    return _Problem(solver, gram.__getitem__, lambda dual: (dual.T @ centred).T, unit)
 
 
 def _by_columns(
@@ -116,8 +144,8 @@ def _by_columns(
     means: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray,
-    masks: list[np.ndarray],
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    tests: list[np.ndarray],
+) -> _Problem:
     """Solve a tall table through the products of its columns."""
     width = table.shape[1]
 
@@ -133,8 +161,8 @@ def _by_columns(
             sums += rows.T @ rows
         return sums
 
-    left_out = {(~test).tobytes(): moments(test) for test in masks}
-    whole = sum(left_out.values(), moments(~np.any(masks, axis=0)))
+    left_out = {(~test).tobytes(): moments(test) for test in tests}
+    whole = sum(left_out.values(), moments(sum(tests, np.zeros(len(table))) == 0))
 
     def solver(train: np.ndarray) -> Solver:
         sums = whole - left_out.get(train.tobytes(), 0)
@@ -149,29 +177,23 @@ def _by_columns(
         return solve
 
     unit = whole.diagonal()[:width].sum() / weights.sum()
-    return _tune(
-        solver, lambda test: table[test] - means, unit, targets, weights, masks
-    )
+    return _Problem(solver, lambda test: table[test] - means, np.asarray, unit)
 
 
 def _tune(
-    solver: Callable[[np.ndarray], Solver],
-    design: Callable[[np.ndarray], np.ndarray],
-    unit: float,
+    problem: _Problem,
+    relative: Sequence[float],
     targets: np.ndarray,
     weights: np.ndarray,
-    masks: list[np.ndarray],
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """Walk downhill from the middle penalty, and solve for all cases where it ends.
-
-    Return the coefficients, the intercept, the out-of-fold scores and the penalty.
-    """
-    alphas = ALPHAS * (unit or 1)
-    folds = [(test, solver(~test), design(test)) for test in masks]
+    tests: list[np.ndarray],
+) -> _Solution:
+    """Walk downhill from the middle penalty, and solve for all cases where it ends."""
+    alphas = np.multiply(relative, problem.unit or 1)
+    folds = [(test, problem.solver(~test), problem.design(test)) for test in tests]
 
     @cache
     def scores(step: int) -> np.ndarray:
-        held_out = targets.copy()
+        held_out = np.tile(np.average(targets, 0, weights), (len(targets), 1))
         for test, solve, rows in folds:
             coef, intercept = solve(alphas[step])
             held_out[test] = rows @ coef + intercept
@@ -184,8 +206,9 @@ def _tune(
     for way in -1, 1:
         while 0 <= best + way < len(alphas) and loss(best + way) < loss(best):
             best += way
-    coef, intercept = solver(np.ones(len(targets), bool))(alphas[best])
-    return coef, intercept, scores(best), alphas[best]
+    solution, intercept = problem.solver(np.ones(len(targets), bool))(alphas[best])
+    coef = problem.to_coef(solution)
+    return _Solution(coef, intercept, scores(best), alphas[best], relative[best])
 
 
 def _solve(

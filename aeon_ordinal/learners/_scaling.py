@@ -8,7 +8,7 @@ import numpy as np
 
 from aeon_ordinal._compile import kernel
 
-_SAMPLED_CASES, _SAMPLED_CELLS = 512, 2**21  # whichever is more
+_SAMPLED_CASES, _SAMPLED_CELLS = 256, 2**19  # whichever is more
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,25 +12,33 @@ import_extra("sktime")
 from aeon_ordinal.sktime._adapters import adapt  # noqa: E402
 
 CDCoverShapeletTransform = adapt(transformations.CDCoverShapeletTransform)
+ChannelPairFeatures = adapt(transformations.ChannelPairFeatures)
 FuzzyRoughChannelSelector = adapt(transformations.FuzzyRoughChannelSelector)
 FuzzyRoughSelector = adapt(transformations.FuzzyRoughSelector)
 HierarchicalClassifier = adapt(classification.HierarchicalClassifier)
+MixedChannelFeatures = adapt(transformations.MixedChannelFeatures)
 OrdinalShapeletClassifier = adapt(classification.OrdinalShapeletClassifier)
 SAX = adapt(transformations.SAX)
 ShapeletFeatures = adapt(transformations.ShapeletFeatures)
 ShapeletTreeClassifier = adapt(classification.ShapeletTreeClassifier)
 SpanFeatures = adapt(transformations.SpanFeatures)
+SpectrumFeatures = adapt(transformations.SpectrumFeatures)
 TRepTransformer = adapt(transformations.TRepTransformer)
+ValueFeatures = adapt(transformations.ValueFeatures)
 
 __all__ = [
     "SAX",
     "CDCoverShapeletTransform",
+    "ChannelPairFeatures",
     "FuzzyRoughChannelSelector",
     "FuzzyRoughSelector",
     "HierarchicalClassifier",
+    "MixedChannelFeatures",
     "OrdinalShapeletClassifier",
     "ShapeletFeatures",
     "ShapeletTreeClassifier",
     "SpanFeatures",
+    "SpectrumFeatures",
     "TRepTransformer",
+    "ValueFeatures",
 ]

@@ -3,9 +3,11 @@
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, TableLike
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blend import above
@@ -61,17 +63,20 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         self.cost = cost
         self.class_weight = class_weight
 
-    def fit(self, X: TableLike, y: Labels) -> Self:
-        """Learn from a (case, feature) table and its labels."""
+    def fit(self, X: TableLike, y: Labels, groups: ArrayLike | None = None) -> Self:
+        """Learn from a (case, feature) table, holding each group out as a whole."""
         table = validate_data(self, X, dtype=np.float64)
         _, ranks, weights = self._fit_labels(y, len(table))
-        scaler, folds = StandardScaler().fit(table), make_folds(ranks)
+        scaler = StandardScaler().fit(table)
+        folds = make_folds(table, ranks, check_groups(groups, len(table)))
         ridge, held_out = fit_ridge(
-            scaler.transform(table), above(ranks), weights, folds, Workers()
+            scaler.transform(table), above(ranks), weights, folds.tests, Workers()
         )
         self.coef_, self.alpha_ = ridge.coef / scaler.scale_, ridge.alpha
         self.intercept_ = ridge.intercept - self.coef_ @ scaler.mean_
-        self._calibration = fit_calibration(ordinal_terms(held_out), ranks, weights)
+        self._calibration = fit_calibration(
+            ordinal_terms(held_out), ranks, weights, folds.n_units
+        )
         return self
 
     def _scores(self, X: TableLike) -> np.ndarray:

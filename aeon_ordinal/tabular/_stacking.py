@@ -15,9 +15,16 @@ from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Seed, TableLi
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.learners import Scaling
 from aeon_ordinal.learners._blend import above, blend, fit_blend
-from aeon_ordinal.learners._blocks import Block, Learner, fit_learners, scale_block
+from aeon_ordinal.learners._blocks import (
+    Block,
+    Learner,
+    fit_learners,
+    nested_scores,
+    scale_block,
+)
 from aeon_ordinal.learners._calibration import fit_calibration, ordinal_terms
-from aeon_ordinal.learners._folds import make_folds
+from aeon_ordinal.learners._folds import Folds, make_folds
+from aeon_ordinal.learners._screening import Shortlist, fit_screened
 from aeon_ordinal.tabular._base import BaseOrdinalHead
 
 _RANKED_ON = 64  # training cases over which attributions are averaged
@@ -26,9 +33,10 @@ _RANKED_ON = 64  # training cases over which attributions are averaged
 class OrdinalStackingClassifier(BaseOrdinalHead):
     """Blend ridges and forests that learn "above grade k", and calibrate the blend.
 
-    Each block of columns feeds a ridge and a forest. Their out-of-fold scores decide
-    their weights, and calibrate the probabilities. Columns need no scaling, and NaN is
-    read as a column's median.
+    Each block of columns feeds a ridge and a forest. The columns that those forests
+    find best then feed two more forests and a kernel ridge. Out-of-fold scores decide
+    the learners' weights, and calibrate the probabilities. Columns need no scaling, and
+    NaN is read as a column's median.
 
     Parameters
     ----------
@@ -101,13 +109,13 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
     ) -> Self:
         """Learn from a (case, feature) table and its labels.
 
-        Cases with the same value in ``groups`` are held out together. A case whose
-        ``sample_weight`` is 0 is ignored.
+        Cases with the same value in ``groups`` are held out together; without groups,
+        stretches of rows are. A case whose ``sample_weight`` is 0 is ignored.
         """
         table = check_table(self, X, True, LARGEST, allow_nan=True)
         kept, ranks, weights = self._fit_labels(y, len(table), sample_weight)
         groups = check_groups(groups, len(table))
-        folds = make_folds(ranks, None if groups is None else groups[kept])
+        folds = make_folds(table[kept], ranks, None if groups is None else groups[kept])
 
         def block(own: np.ndarray) -> Block:
             return Block(own, lambda drawn: table.take(own[drawn], axis=1)[kept])
@@ -118,15 +126,15 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         self,
         blocks: Iterable[Block],
         y: Labels,
-        folds: np.ndarray,
+        folds: Folds,
         sample_weight: np.ndarray | None = None,
     ) -> Self:
         """Learn from blocks that are computed in turn, on folds that are given.
 
-        Only one block is in memory at a time. ``folds`` holds each case's fold, and the
-        weights must be positive. Predicting then takes the blocks side by side.
+        Only one block is in memory at a time. The weights must be positive.
+        Predicting then takes the blocks side by side.
         """
-        _, ranks, weights = self._fit_labels(y, len(folds), sample_weight)
+        _, ranks, weights = self._fit_labels(y, len(folds.numbers), sample_weight)
         self.n_features_in_ = 0
         return self._fit(blocks, ranks, weights, folds)
 
@@ -143,32 +151,41 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         blocks: Iterable[Block],
         ranks: np.ndarray,
         weights: np.ndarray,
-        folds: np.ndarray,
+        folds: Folds,
     ) -> Self:
         rng = np.random.default_rng(draw_seed(self.random_state))
+        task = ranks, weights, folds.tests, rng, workers_of(self)
         self.learners_: list[Learner] = []
         scalings: list[Scaling] = []
-        held_out, samples = [], []
+        held_out, samples, shortlist = [], [], None
         sampled = rng.permutation(len(ranks))[:_RANKED_ON]
         with one_blas_thread():
             for block in blocks:
-                first = sum(len(scaling.columns) for scaling in scalings)
                 scaling, table = scale_block(block, len(ranks), rng)
-                learners, scores = fit_learners(
-                    table, ranks, weights, folds, rng, workers_of(self)
+                learners, scores, gains = fit_learners(table, *task)
+                places = sum(len(s.columns) for s in scalings) + np.arange(
+                    table.shape[1]
                 )
-                places = first + np.arange(table.shape[1])
+                if block.refit:  # it has seen every label, so it cannot be screened
+                    scores = nested_scores(block.refit, *task)
+                else:
+                    best = Shortlist(places, table, gains).best()
+                    shortlist = best if shortlist is None else shortlist.join(best)
                 self.learners_ += [learner.moved(places) for learner in learners]
                 self.n_features_in_ = max(self.n_features_in_, block.columns.max() + 1)
                 scalings.append(scaling)
                 held_out.append(scores)
                 samples.append(table[sampled])
                 del table
+            if shortlist is not None:
+                learners, scores = fit_screened(shortlist, *task)
+                self.learners_ += learners
+                held_out.append(scores)
         scores = np.concatenate(held_out)
         self.scaling_ = Scaling.join(scalings)
         self.weights_ = fit_blend(scores, above(ranks), weights)
         terms = ordinal_terms(blend(scores, self.weights_))
-        self._calibration = fit_calibration(terms, ranks, weights)
+        self._calibration = fit_calibration(terms, ranks, weights, folds.n_units)
         moves = np.abs(self._attribute(np.hstack(samples))[1]).sum(axis=0)
         self.feature_importances_ = moves / (moves.sum() or 1)
         return self

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.preprocessing import StandardScaler
@@ -14,7 +15,7 @@ from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_choice
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import LARGEST
-from aeon_ordinal._table import check_table, stack_cases
+from aeon_ordinal._table import check_groups, check_table, stack_cases
 from aeon_ordinal._typing import Labels, Order, TableLike
 from aeon_ordinal.labels._targets import check_grades
 from aeon_ordinal.learners._folds import make_folds
@@ -77,7 +78,7 @@ class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
         self.grid = grid
         self.n_jobs = n_jobs
 
-    def fit(self, X: TableLike, y: Labels) -> Self:
+    def fit(self, X: TableLike, y: Labels, groups: ArrayLike | None = None) -> Self:
         table = self._table(X, fitting=True)
         if y is None or np.ndim(np.asarray(y)) != 1:
             column = column_or_1d(y, warn=True)
@@ -89,7 +90,7 @@ class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
         self._scaler = StandardScaler().fit(table)
         table = self._scaler.transform(table)
 
-        folds = make_folds(ranks)
+        folds = make_folds(table, ranks, check_groups(groups, len(table))).numbers
         folds[np.bincount(ranks)[ranks] == 1] = -1  # a grade's only case always trains
         svm = _solver(self.kind)
         if folds.max() >= 0:

@@ -21,6 +21,8 @@ class BaseFeatures(CleansSeries, BaseCollectionTransformer):
     ----------
     resolution : float
         Differences between values that are smaller than this are only rounding.
+    min_channels : int
+        The classifiers leave the family out if their data has fewer channels.
 
     Examples
     --------
@@ -38,6 +40,7 @@ class BaseFeatures(CleansSeries, BaseCollectionTransformer):
 
     _tags = {"output_data_type": "Tabular", "removes_missing_values": True}
     resolution = 0.0
+    min_channels = 1
 
     def __init__(self) -> None:
         super().__init__()

@@ -27,7 +27,7 @@ from aeon_ordinal.transformations._features import BaseFeatures
 _KINDS = {"normalised": (0, True), "raw": (0, False), "slope": (1, False)}
 # The level and spread of a raw match would only echo its distance.
 _RAW_MEASURES = ["distance", "position", "share of matching windows"]
-_SEARCHED_CASES = 1000
+_SEARCHED_CASES = 500
 _DILATED = 240  # shapelets of each kind
 
 

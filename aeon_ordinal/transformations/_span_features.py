@@ -36,7 +36,7 @@ class SpanFeatures(BaseFeatures):
     ----------
     max_features : int, optional
         About the most columns to make; beyond it, spans are sampled. By default 3,072,
-        or as many as give the training table 2²⁴ cells if that is more.
+        or as many as give the training table 2²³ cells if that is more.
 
     Attributes
     ----------
@@ -57,8 +57,9 @@ class SpanFeatures(BaseFeatures):
     Examples
     --------
     >>> spans = SpanFeatures().fit(np.random.default_rng(0).normal(size=(5, 1, 40)))
-    >>> spans.describe_features().loc[13].tolist()
-    [0, 0.0, 0.5, 'mean of the values']
+    >>> spans.describe_features().loc[[13]]
+        channel  start  stop             measure
+    13        0    0.0   0.5  mean of the values
     """
 
     _tags = {"algorithm_type": "interval"}
@@ -100,20 +101,16 @@ class SpanFeatures(BaseFeatures):
         self.units_ = find_units(series)
         self.grid_ = int(min(series.lengths.max(), 4 * typical))
         self.signals_ = np.array(signals)[:, :2]
-        spans = [self._all_spans(depth, series.n_channels) for *_, depth in signals]
+        spans = [
+            dyadic_spans(self.grid_, depth, series.n_channels, _QUANTILES)
+            for *_, depth in signals
+        ]
         most = most_columns(series.n_cases)
         if self.max_features is not None:
             most = check_count(self.max_features, "max_features")
         fraction = most / sum(count_columns(own[:, 3]).sum() for own in spans)
         rng = np.random.default_rng(0)
         self.spans_ = [own[rng.random(len(own)) < fraction] for own in spans]
-
-    def _all_spans(self, depth: int, n_channels: int) -> np.ndarray:
-        spans = dyadic_spans(self.grid_, depth)
-        starts, sizes = np.tile(spans, (n_channels, 1)).T
-        n_quantiles = np.where(sizes < 4, 0, np.minimum(_QUANTILES, 1 + sizes // 4 * 2))
-        channels = np.arange(n_channels).repeat(len(spans))
-        return np.column_stack([channels, starts, sizes, n_quantiles])
 
     def _transform(self, X: Collection, y: object = None) -> np.ndarray:
         series = to_units(pack(X), self.units_)

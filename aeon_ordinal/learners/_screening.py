@@ -1,0 +1,87 @@
+"""Learners on the best columns of all the blocks together.
+
+Where a few columns among thousands hold the grade, the rest drown them. Each fold ranks
+the columns without its own cases, so its scores stay honest.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from aeon_ordinal._workers import Workers
+from aeon_ordinal.learners._blend import above
+from aeon_ordinal.learners._blocks import Learner, count_trees
+from aeon_ordinal.learners._forest import Forest, grow_forest, shuffle_columns
+from aeon_ordinal.learners._kernel_ridge import KernelRidge, fit_kernel_ridge
+
+_CANDIDATES, _FOR_KERNEL, _BEST = 768, 256, 96
+
+
+class Shortlist(NamedTuple):
+    """The columns that any fold's trees found most useful, of the blocks so far."""
+
+    places: np.ndarray  # in the whole scaled table
+    table: np.ndarray
+    gains: np.ndarray  # (fold, column): the squared error that their splits removed
+
+    def best(self) -> Self:
+        """Drop the columns that no fold would choose."""
+        kept = np.unique([_top(gains, _CANDIDATES) for gains in self.gains])
+        return type(self)(*(field.take(kept, axis=-1) for field in self))
+
+    def join(self, other: Self) -> Self:
+        return type(self)(*map(np.hstack, zip(self, other, strict=True))).best()
+
+
+def fit_screened(
+    shortlist: Shortlist,
+    ranks: np.ndarray,
+    weights: np.ndarray,
+    tests: list[np.ndarray],
+    rng: np.random.Generator,
+    workers: Workers,
+) -> tuple[list[Learner], np.ndarray]:
+    """Fit two forests and a kernel ridge. Give their out-of-fold scores too.
+
+    The first forest ranks the shortlist afresh, as gains in different blocks do not
+    compare well. The other two learners read the columns that it found best.
+    """
+    table, targets, n_trees = shortlist.table, above(ranks), count_trees(len(ranks))
+
+    def forest(
+        gains: np.ndarray, most: int, train: np.ndarray, rng: np.random.Generator
+    ) -> tuple[Forest, np.ndarray]:
+        best = _top(gains, most)
+        best = best[shuffle_columns(len(best), most, rng)]
+        own = table.take(best, axis=1)
+        trees, gains = grow_forest(own, ranks, weights, train, 3 * n_trees // 2, rng)
+        return trees.moved(best), np.bincount(best, gains, table.shape[1])
+
+    def kernel_ridge(
+        gains: np.ndarray, train: np.ndarray, rng: np.random.Generator
+    ) -> KernelRidge:
+        best = np.sort(_top(gains, _FOR_KERNEL))
+        own, relevance = table.take(best, axis=1)[train], gains[best].clip(0)
+        model = fit_kernel_ridge(own, targets[train], weights[train], relevance, rng)
+        return model.moved(best)
+
+    def fit_fold(fold: int) -> tuple[Forest, Forest, np.ndarray, np.ndarray]:
+        test, rng = tests[fold], rngs[fold]
+        wide, gains = forest(shortlist.gains[fold], _CANDIDATES, ~test, rng)
+        narrow, _ = forest(gains, _BEST, ~test, rng)
+        learners: list[Learner] = [wide, narrow, kernel_ridge(gains, ~test, rng)]
+        scores, held_out = np.zeros((len(learners), *targets.shape)), table[test]
+        scores[:, test] = [learner.predict(held_out) for learner in learners]
+        return wide, narrow, gains, scores
+
+    rngs = rng.spawn(len(tests))
+    fitted = workers.map(fit_fold, range(len(tests)), "Screening")
+    wide, narrow, gains, scores = zip(*fitted, strict=True)
+    final = kernel_ridge(np.sum(gains, axis=0), np.ones(len(ranks), bool), rng)
+    learners: list[Learner] = [Forest.join(wide), Forest.join(narrow), final]
+    return [learner.moved(shortlist.places) for learner in learners], np.sum(scores, 0)
+
+
+def _top(gains: np.ndarray, most: int) -> np.ndarray:
+    """The columns with the largest gains, in their own order."""
+    return np.sort(np.argsort(-gains, kind="stable")[:most])
