@@ -7,9 +7,10 @@ scores cross or overshoot. A calibration is an array: the offsets, then the slop
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 _PENALTY = 0.1
+_CHANCE = 8.0  # the likelihood-ratio statistic that chance alone may reach
 _TRUST = 8.0  # the least slope on the first term, times the number of units
 
 
@@ -31,15 +32,15 @@ def fit_calibration(
     terms: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
-    n_units: int,
+    units: np.ndarray,
     usual_slopes: np.ndarray | float = 0.0,
     counted: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """Fit a calibration to (case, class, term) terms by penalised likelihood.
 
     The penalty draws it towards the class priors and ``usual_slopes``. A case whose
-    ``counted`` is 0 adds to the priors alone. ``n_units`` is the number of independent
-    groups or cases: a few cannot show that the first term is worthless.
+    ``counted`` is 0 adds to the priors alone. Cases with the same ``units`` may depend
+    on each other. A fit that chance could explain is drawn back to the priors.
     """
     _, n_classes, n_terms = terms.shape
     log_priors = np.log(np.bincount(codes, weights, n_classes))
@@ -68,14 +69,33 @@ def fit_calibration(
 
     # Holding a case out tilts its scores away from its own class. Where the features
     # say nothing, a negative slope would learn that tilt; at 0 the priors remain.
-    bounds: list[tuple[float | None, None]] = [(None, None)] * n_classes + [
-        (0.0, None)
-    ] * n_terms
-    bounds[n_classes] = (_TRUST / n_units, None)
+    bounds = [(None, None)] * n_classes + [(0.0, None)] * n_terms
     options = {"ftol": 1e-13, "gtol": 1e-7}
     model = minimize(loss, usual, jac=True, bounds=bounds, options=options).x
+    log_odds = model[:n_classes, None] + np.tensordot(model[n_classes:], terms, 1)
+    model *= _credibility(log_odds.T, log_priors, codes, weights, units)
+    # A few units cannot show that the scores are worthless.
+    model[n_classes] = max(model[n_classes], _TRUST / len(np.unique(units)))
     model[:n_classes] += log_priors - middle @ model[n_classes:]
     return model
+
+
+def _credibility(
+    log_odds: np.ndarray,
+    log_priors: np.ndarray,
+    codes: np.ndarray,
+    weights: np.ndarray,
+    units: np.ndarray,
+) -> float:
+    """Return from 0, if the gain over the priors is within chance, up to 1."""
+    log_proba = log_softmax(log_priors + log_odds, axis=1)
+    gains = log_proba - log_softmax(log_priors)
+    own = gains[np.arange(len(codes)), codes]
+    surprises = weights * (own - (np.exp(log_proba) * gains).sum(axis=1))
+    # Cases of a unit err together, so they count for less than as many apart.
+    together = (np.bincount(units, surprises) ** 2).sum()
+    chance = _CHANCE * max(1, together / (surprises @ surprises or 1))
+    return 1 - (chance / max(chance, 2 * weights @ own)) ** 2
 
 
 def probabilities(terms: np.ndarray, calibration: np.ndarray) -> np.ndarray:

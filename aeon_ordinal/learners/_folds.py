@@ -12,15 +12,16 @@ import pandas as pd
 from aeon_ordinal.learners._scaling import Scaling
 
 _FEWEST_DISTINCT = 10  # fewer distinct rows are values of a category, not copies
+_RUNS = 40  # enough units to tell how far neighbours depend on each other
 _COMPARED_COLUMNS = 256
 _STAY = 0.5  # a cut moves all the way only to a jump this much above the usual
 
 
 class Folds(NamedTuple):
-    """The fold of each case, and how many independent groups or cases there are."""
+    """The fold of each case, and its unit: the cases that it may depend on."""
 
     numbers: np.ndarray
-    n_units: int
+    units: np.ndarray  # groups or, without any, short runs of a stratum's rows
 
     @property
     def tests(self) -> list[np.ndarray]:
@@ -29,7 +30,7 @@ class Folds(NamedTuple):
         return [mask for mask in masks if not mask.all()]
 
     def take(self, cases: np.ndarray) -> Self:
-        return self._replace(numbers=self.numbers[cases])
+        return type(self)(self.numbers[cases], self.units[cases])
 
 
 def make_folds(
@@ -48,19 +49,23 @@ def make_folds(
     originals = _originals(table)
     distinct = originals == np.arange(len(table))
     if groups is None:
-        numbers, n_units = np.zeros(len(table), int), distinct.sum()
+        places = np.argsort(strata, kind="stable").argsort()[originals]
+        numbers, units = (
+            np.zeros(len(table), int),
+            places // max(1, len(table) // _RUNS),
+        )
         to_cut = distinct
     else:
-        groups = pd.factorize(groups)[0]
-        means = np.bincount(groups, strata) / np.bincount(groups)
-        numbers = (np.argsort(means, kind="stable").argsort() % n_folds)[groups]
+        units = pd.factorize(groups)[0]
+        means = np.bincount(units, strata) / np.bincount(units)
+        numbers = (np.argsort(means, kind="stable").argsort() % n_folds)[units]
         is_lone = pd.Series(numbers).groupby(strata).transform("nunique") == 1
-        n_units, to_cut = len(means), distinct & is_lone.to_numpy() & split_lone
+        to_cut = distinct & is_lone.to_numpy() & split_lone
     if to_cut.any():
         numbers[to_cut] = _stretches(table, np.flatnonzero(to_cut), strata, n_folds)
     if np.ptp(numbers[originals]):
         numbers = numbers[originals]
-    return Folds(numbers, int(n_units))
+    return Folds(numbers, units)
 
 
 def _originals(table: np.ndarray) -> np.ndarray:

@@ -35,15 +35,17 @@ def fit_nominal_ridge(
     """
     counts, weights = np.bincount(codes), np.ones(len(codes))
     ridge, own_scores = score_classes(table, codes, folds.tests)
+    if not table.any():
+        return replace(ridge, intercept=np.log(counts))
     held_out = own_scores if held_out is None else held_out
     mixings = [np.eye(len(counts))]
     if len(counts) > 2 and len(table) >= _TALL * table.shape[1]:
         mixings.append(_discriminant(ridge.predict(table), np.eye(len(counts))[codes]))
     terms = np.stack([held_out @ mixing for mixing in mixings], axis=2)
-    usual = _USUAL_SLOPE * np.eye(len(mixings))[0] * table.any()
+    usual = _USUAL_SLOPE * np.eye(len(mixings))[0]
     # A class that one fold holds is bound to be missed, which says nothing of others.
     fair = pd.Series(folds.numbers).groupby(codes).transform("nunique").to_numpy() > 1
-    calibration = fit_calibration(terms, codes, weights, folds.n_units, usual, fair)
+    calibration = fit_calibration(terms, codes, weights, folds.units, usual, fair)
     offsets, slopes = np.split(calibration, [len(counts)])
     mixing = np.tensordot(slopes, mixings, 1)
     coef = (mixing.T @ ridge.coef).astype(ridge.coef.dtype)

@@ -75,7 +75,7 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         self.coef_, self.alpha_ = ridge.coef / scaler.scale_, ridge.alpha
         self.intercept_ = ridge.intercept - self.coef_ @ scaler.mean_
         self._calibration = fit_calibration(
-            ordinal_terms(held_out), ranks, weights, folds.n_units
+            ordinal_terms(held_out), ranks, weights, folds.units
         )
         return self
 

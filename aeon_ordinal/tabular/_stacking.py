@@ -185,7 +185,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         self.scaling_ = Scaling.join(scalings)
         self.weights_ = fit_blend(scores, above(ranks), weights)
         terms = ordinal_terms(blend(scores, self.weights_))
-        self._calibration = fit_calibration(terms, ranks, weights, folds.n_units)
+        self._calibration = fit_calibration(terms, ranks, weights, folds.units)
         moves = np.abs(self._attribute(np.hstack(samples))[1]).sum(axis=0)
         self.feature_importances_ = moves / (moves.sum() or 1)
         return self
