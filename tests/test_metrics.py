@@ -119,7 +119,10 @@ def test_bad_probabilities_are_named(proba, message):
         metrics.ranked_probability_score([0, 1], proba)
 
 
-@pytest.mark.parametrize("name", get_scorer_names())
+# A model that knows nothing is as sure as it should be, so one metric is left out.
+@pytest.mark.parametrize(
+    "name", [name for name in get_scorer_names() if not get_scorer(name).best_at_zero]
+)
 def test_a_pickled_scorer_prefers_the_better_model(name):
     scorer = pickle.loads(pickle.dumps(get_scorer(name, order=WORDS)))
     good, bad = LogisticRegression(), DummyClassifier()
@@ -174,3 +177,12 @@ def test_default_columns_do_not_depend_on_the_batch():
 def test_unrounded_predictions_are_refused():
     with pytest.raises(ValueError, match="Round"):
         metrics.mean_absolute_error([0, 1, 2], [0.01, 1.01, 2.01])
+
+
+def test_confidence_minus_accuracy_is_signed_and_its_scorer_is_not():
+    proba = [[0.7, 0.2, 0.1], [0.4, 0.25, 0.35]]
+    assert metrics.confidence_minus_accuracy(
+        [0, 1], proba, order=[0, 1, 2]
+    ) == pytest.approx(0.55 - 0.5)
+    timid = DummyClassifier().fit([[0]] * 4, [0, 0, 0, 1])
+    assert get_scorer("confidence_minus_accuracy")(timid, [[0]], [0]) == -0.25

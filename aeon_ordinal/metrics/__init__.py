@@ -8,6 +8,7 @@ from aeon_ordinal.metrics._hierarchical import (
 )
 from aeon_ordinal.metrics._ordinal import (
     average_mean_absolute_error,
+    confidence_minus_accuracy,
     linear_kappa,
     log_loss,
     maximum_mean_absolute_error,
@@ -27,6 +28,7 @@ __all__ = [
     "HierarchicalScorer",
     "OrdinalScorer",
     "average_mean_absolute_error",
+    "confidence_minus_accuracy",
     "get_scorer",
     "get_scorer_names",
     "hierarchical_f_measure",

@@ -160,6 +160,28 @@ def log_loss(
     return float(metrics.log_loss(true, proba, labels=np.arange(proba.shape[1])))
 
 
+def confidence_minus_accuracy(
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    *,
+    order: Order = None,
+    classes: ArrayLike | None = None,
+) -> float:
+    """Return the mean top probability minus the accuracy of the likeliest grade.
+
+    Above 0 the probabilities are too bold, and below 0 too timid. Of equally likely
+    grades the lowest counts. The parameters are those of
+    :func:`ranked_probability_score`.
+
+    Examples
+    --------
+    >>> confidence_minus_accuracy([0, 1], [[0.75, 0.25], [0.75, 0.25]])
+    0.25
+    """
+    true, proba = ranked_proba(y_true, y_proba, order, classes)
+    return float(np.mean(proba.max(axis=1) - (proba.argmax(axis=1) == true)))
+
+
 def _error_by_grade(y_true: ArrayLike, y_pred: ArrayLike, order: Order) -> np.ndarray:
     true, predicted = paired_ranks(y_true, y_pred, order)
     error = np.abs(true - predicted)

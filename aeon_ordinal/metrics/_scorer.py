@@ -32,6 +32,8 @@ class OrdinalScorer:
         All grades, lowest first. By default the fitted estimator's ``order_``, also
         from inside a pipeline or a search; else the ``order`` given to any of its
         parts; else the order of the labels.
+    best_at_zero : bool, default=False
+        Whether the metric is a signed error, whose size alone is to be scored.
 
     Examples
     --------
@@ -46,6 +48,7 @@ class OrdinalScorer:
     greater_is_better: bool = False
     needs_proba: bool = False
     order: Order = None
+    best_at_zero: bool = False
 
     def __call__(self, estimator: BaseEstimator, X: SeriesLike, y: ArrayLike) -> float:
         """Score the fitted ``estimator`` on ``X`` and ``y``."""
@@ -55,6 +58,8 @@ class OrdinalScorer:
             value = self.metric(y, proba, order=order, classes=estimator.classes_)
         else:
             value = self.metric(y, estimator.predict(X), order=order)
+        if self.best_at_zero:
+            return -abs(value)
         return value if self.greater_is_better else -value
 
 
@@ -101,6 +106,9 @@ _ORDINAL = {
     "quadratic_kappa": OrdinalScorer(_ordinal.quadratic_kappa, True),
     "rps": OrdinalScorer(_ordinal.ranked_probability_score, needs_proba=True),
     "log_loss": OrdinalScorer(_ordinal.log_loss, needs_proba=True),
+    "confidence_minus_accuracy": OrdinalScorer(
+        _ordinal.confidence_minus_accuracy, needs_proba=True, best_at_zero=True
+    ),
 }
 _HIERARCHICAL = {
     "tie": HierarchicalScorer(_hierarchical.tree_induced_error),
