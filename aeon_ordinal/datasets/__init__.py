@@ -3,6 +3,7 @@
 from aeon_ordinal.datasets._generate import SERIES_KINDS, make_graded_series
 from aeon_ordinal.datasets._load import (
     BUNDLED_SETS,
+    FIELD_SUITE,
     ORDINAL_SUITE,
     SPECTRA_SETS,
     join_cases,
@@ -14,6 +15,7 @@ from aeon_ordinal.datasets._tables import from_long, from_wide
 
 __all__ = [
     "BUNDLED_SETS",
+    "FIELD_SUITE",
     "ORDINAL_SUITE",
     "SERIES_KINDS",
     "SPECTRA_SETS",

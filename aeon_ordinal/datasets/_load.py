@@ -1,4 +1,4 @@
-"""Graded series from the archives and from ``.ts`` files."""
+"""Graded series from the archives and from ``.ts`` and ``.npz`` files."""
 
 import re
 from pathlib import Path
@@ -6,9 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from aeon.datasets import load_classification, load_from_ts_file, load_regression
+from aeon.datasets.dataset_collections import get_downloaded_tsc_tsr_datasets
 from aeon.datasets.tser_datasets import tsr_zenodo
 
-from aeon_ordinal._typing import Collection, Order
+from aeon_ordinal._labelled import is_labelled
+from aeon_ordinal._typing import Order, SeriesLike
+from aeon_ordinal.datasets._npz import read_npz
 from aeon_ordinal.datasets._spectra import SPECTRA
 from aeon_ordinal.labels import OrdinalScale
 
@@ -25,13 +28,23 @@ ORDINAL_SUITE = (
     "BitcoinSentiment",
     "SteamPredictor",
 )
+FIELD_SUITE = (
+    "TremorTIM",
+    "GaitStage",
+    "EngineWear",
+    "HydraulicAccumulator",
+    "BearingFaultSize",
+    "HeartRate",
+    "BatteryCapacity",
+    "AirCarbonMonoxide",
+)
 BUNDLED_SETS = ("Covid3Month_disc", "CardanoSentiment")
 SPECTRA_SETS = tuple(SPECTRA)
 
 _SPLITS = ("TRAIN", "TEST")
 _SPLIT_FILE = re.compile(r"(.+)_(TRAIN|TEST)\.ts")
 
-type Cases = tuple[Collection, np.ndarray | pd.Series | pd.Categorical]
+type Cases = tuple[SeriesLike, np.ndarray | pd.Series | pd.Categorical]
 
 
 def load_ordinal(
@@ -49,12 +62,13 @@ def load_ordinal(
     source : str or Path
         The name of a set in aeon's archives, such as those of ``ORDINAL_SUITE``;
         one of ``SPECTRA_SETS``, which need the ``benchmark`` extra; a folder that
-        holds ``<name>_TRAIN.ts`` and ``<name>_TEST.ts``; or a ``.ts`` file.
+        holds ``<name>_TRAIN.ts`` and ``<name>_TEST.ts``; a ``.ts`` file; or a
+        ``.npz`` file, which may hold groups, as those of ``FIELD_SUITE`` do.
     split : {"train", "test"}, optional
         By default both splits, training cases first, or just the file named.
     extract_path : str or Path, optional
-        A folder with a subfolder for each named set. aeon downloads a set that is
-        neither there nor bundled with it.
+        A folder with a subfolder or a ``.npz`` file for each named set. aeon
+        downloads a set of its archives that is neither there nor bundled with it.
     order : sequence, optional
         The class labels from lowest to highest. Three or more words need it.
     n_grades : int, default=5
@@ -64,6 +78,7 @@ def load_ordinal(
     Returns
     -------
     X : ndarray of shape (n_cases, n_channels, n_timepoints), or list of 2D arrays
+        A ``.npz`` file gives labelled series, and always a categorical ``y``.
     y : ndarray of shape (n_cases,), or an ordered categorical Series given ``order``
 
     Examples
@@ -79,7 +94,8 @@ def load_ordinal(
         if split is not None:
             raise ValueError(
                 f"{source} has no {split} split. Leave split unset, or keep a pair of "
-                "files named <name>_TRAIN.ts and <name>_TEST.ts."
+                "files named <name>_TRAIN.ts and <name>_TEST.ts, or give a .npz file "
+                "a test mask."
             )
         return parts[0]
     if split is None and (named := _SPLIT_FILE.fullmatch(Path(source).name)):
@@ -99,14 +115,22 @@ def load_ordinal_splits(
     """Load the training and the test split at once, each as ``(X, y)``.
 
     The parameters are those of :func:`load_ordinal`. A file that is not one of a
-    ``_TRAIN.ts`` and ``_TEST.ts`` pair gives a list of one.
+    ``_TRAIN.ts`` and ``_TEST.ts`` pair, nor has a ``test`` mask, gives a list of one.
 
     Examples
     --------
     >>> [len(y) for X, y in load_ordinal_splits("Covid3Month_disc")]
     [140, 61]
     """
-    series, targets = zip(*_read(source, extract_path), strict=True)
+    folder = None if extract_path is None else Path(extract_path).expanduser()
+    path = _find(source, folder)
+    if path is None:
+        read = _fetch(str(source), folder)
+    elif path.suffix == ".npz":
+        return [*read_npz(path, order)]
+    else:
+        read = [load_from_ts_file(str(file)) for file in _files(path)]
+    series, targets = zip(*read, strict=True)
     if any(len(y) == 0 for y in targets):
         raise ValueError(f"{source} has a file with no labelled case.")
     y = np.concatenate(targets)
@@ -128,6 +152,8 @@ def load_ordinal_splits(
 def join_cases(parts: list[Cases]) -> Cases:
     """Join ``(X, y)`` pairs end to end, as one array if all series have one shape.
 
+    Labelled series of one length stay labelled.
+
     Examples
     --------
     >>> X, y = join_cases(load_ordinal_splits("Covid3Month_disc"))
@@ -135,28 +161,45 @@ def join_cases(parts: list[Cases]) -> Cases:
     (201, 1, 84)
     """
     series, labels = zip(*parts, strict=True)
-    cases = [np.asarray(case) for X in series for case in X]
-    X = np.stack(cases) if len({case.shape for case in cases}) == 1 else cases
+    X = _join_series(series)
     if all(isinstance(y, pd.Series) for y in labels):
         return X, pd.concat(labels, ignore_index=True)
     return X, np.concatenate(labels)
 
 
-def _read(source: str | Path, extract_path: str | Path | None) -> list[Cases]:
+def _join_series(series: tuple[SeriesLike, ...]) -> SeriesLike:
+    labelled = [X for X in series if is_labelled(X)]
+    if len(labelled) == len(series):
+        from xarray import concat
+
+        return concat(labelled, "case", join="exact")
+    cases = [np.asarray(case) for X in series for case in X]
+    return np.stack(cases) if len({case.shape for case in cases}) == 1 else cases
+
+
+def _find(source: str | Path, folder: Path | None) -> Path | None:
+    """Return the file or folder that ``source`` names, if there is one."""
     path = Path(source).expanduser()
-    if extract_path is not None:
-        extract_path = Path(extract_path).expanduser()
-        if (extract_path / path).exists():
-            path = extract_path / path
-    if path.exists():
-        return [load_from_ts_file(str(file)) for file in _files(path)]
-    name = str(source)
-    if name != path.stem:
+    places = [path] if folder is None else [folder / path, folder / f"{path}.npz", path]
+    # A download that failed leaves an empty folder, which must not hide a set.
+    filled = (place for place in places if place.is_file() or any(place.glob("*")))
+    return next(filled, path if path.is_dir() else None)
+
+
+def _fetch(name: str, folder: Path | None) -> list[Cases]:
+    """Read a set from the package that holds it, or have aeon download it."""
+    if name != Path(name).stem:
         raise FileNotFoundError(f"There is no file or folder {name!r}.")
+    if name in FIELD_SUITE:
+        raise FileNotFoundError(
+            f"The field suite is not downloaded. Give the folder that holds {name}.npz "
+            "as extract_path (--data-dir)."
+        )
     if name in SPECTRA:
         return [*SPECTRA[name]()]
     load = load_regression if name in tsr_zenodo else load_classification
-    cache = None if name in BUNDLED_SETS else extract_path
+    # Given a folder, aeon overlooks the sets that it already has.
+    cache = None if name in get_downloaded_tsc_tsr_datasets() else folder
     return [load(name, split, extract_path=cache) for split in _SPLITS]
 
 
@@ -173,7 +216,7 @@ def _files(path: Path) -> list[Path]:
             )
         path = found[0]
     if path.suffix != ".ts":
-        raise ValueError(f"{path} is not a .ts file.")
+        raise ValueError(f"{path} is not a .ts or .npz file.")
     if named := _SPLIT_FILE.fullmatch(path.name):
         pair = [path.with_name(f"{named[1]}_{split}.ts") for split in _SPLITS]
         if all(file.exists() for file in pair):
