@@ -8,6 +8,7 @@ from importlib import import_module
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -44,6 +45,20 @@ def _ordinal_minirocket() -> BaseEstimator:
     return make_pipeline(features, StandardScaler(), head)
 
 
+def _catch22_boosting() -> BaseEstimator:
+    """Build gradient boosting on the catch22 features, mean and spread of channels."""
+    features = _aeon(
+        "transformations.collection.feature_based.Catch22",
+        catch24=True,
+        replace_nans=True,
+    )
+    # The default of 20 cases in a leaf allows few splits, or none, on a small set.
+    trees = HistGradientBoostingClassifier(
+        min_samples_leaf=5, max_features=0.3, l2_regularization=1.0
+    )
+    return MedianDecision(make_pipeline(features, trees))
+
+
 _QUANT = "classification.interval_based.QUANTClassifier"
 _UNLIMITED: dict[str, Callable[[], BaseEstimator]] = {
     "RDST": lambda: _aeon("classification.shapelet_based.RDSTClassifier"),
@@ -59,6 +74,7 @@ _UNLIMITED: dict[str, Callable[[], BaseEstimator]] = {
         "classification.convolution_based.MultiRocketHydraClassifier"
     ),
     "O-MiniRocket": _ordinal_minirocket,
+    "Catch22-boosting": _catch22_boosting,
     "Median": lambda: MedianDecision(DummyClassifier()),
 }
 _CONTRACTED = {
