@@ -6,13 +6,12 @@ again after losing a worker is still recorded once.
 
 import warnings
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from copy import copy
 from functools import partial
-from threading import get_ident
 from uuid import uuid4
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal.benchmarking._cells import Cell, Outcome
@@ -21,9 +20,10 @@ from aeon_ordinal.benchmarking._measure import measure, warm_up
 from aeon_ordinal.benchmarking._sandbox import Sandbox
 
 _COMPILE_SECONDS = 600  # what a warm-up may take beyond the time limit
+_MOST_COMPILERS = 4  # each holds a copy of the libraries in memory
 
-# Each thread keeps one sandbox for a whole job, to reuse imports and compiled code.
-_sandboxes: dict[str, dict[int, Sandbox]] = {}
+# A job's sandboxes, and the idle ones. Reusing them saves imports and compiled code.
+_sandboxes: dict[str, tuple[list[Sandbox], list[Sandbox]]] = {}
 
 Outcomes = Generator[tuple[Cell, Outcome]]
 
@@ -41,6 +41,7 @@ def run_locally(
         n_jobs, "threading", return_as="generator_unordered", pre_dispatch="n_jobs"
     )
     try:
+        _compile(cells, datasets, time_limit, job)
         with closing(parallel(delayed(run)(cell) for cell in cells)) as outcomes:
             yield from outcomes
     finally:
@@ -75,14 +76,34 @@ def run_on_dask(
             client.run(_end_job, job, on_error="ignore")
 
 
+def _compile(
+    cells: list[Cell], datasets: dict[str, Dataset], time_limit: float, job: str
+) -> None:
+    """Fill numba's cache for several estimators at once, before any cell is timed."""
+    firsts = {cell.estimator: cell for cell in reversed(cells)}
+    # numba's kernels come with aeon's estimators and ours.
+    slow = [cell for cell in firsts.values() if "aeon" in cell.versions]
+    n_processes = min(len(slow), cpu_count(), _MOST_COMPILERS)
+    if n_processes < 2:
+        return
+
+    def warm(cell: Cell) -> None:
+        # A fault is met again, and recorded, when the cell runs.
+        with suppress(TimeoutError, ChildProcessError), _borrow(job) as sandbox:
+            work = partial(warm_up, cell, datasets[cell.dataset])
+            sandbox.call(work, time_limit + _COMPILE_SECONDS)
+
+    Parallel(n_processes, "threading", batch_size=1)(map(delayed(warm), slow))
+    _, idle = _sandboxes[job]
+    while len(idle) > 1:
+        idle.pop(0).kill()
+
+
 def _run_cell(cell: Cell, data: Dataset, time_limit: float, job: str) -> Outcome:
-    sandboxes = _sandboxes.setdefault(job, {})
-    sandbox = sandboxes.get(get_ident())
-    if sandbox is None or not sandbox.alive:
-        sandbox = sandboxes[get_ident()] = Sandbox()
     try:
-        sandbox.call(partial(warm_up, cell, data), time_limit + _COMPILE_SECONDS)
-        outcome, growth = sandbox.call(partial(measure, cell, data), time_limit)
+        with _borrow(job) as sandbox:
+            sandbox.call(partial(warm_up, cell, data), time_limit + _COMPILE_SECONDS)
+            outcome, growth = sandbox.call(partial(measure, cell, data), time_limit)
     except TimeoutError as error:
         return Outcome("timeout", message=str(error))
     except ChildProcessError as error:
@@ -91,6 +112,22 @@ def _run_cell(cell: Cell, data: Dataset, time_limit: float, job: str) -> Outcome
     return outcome
 
 
+@contextmanager
+def _borrow(job: str) -> Generator[Sandbox]:
+    """Lend the job's most recently used sandbox, or a new one if none is idle."""
+    started, idle = _sandboxes.setdefault(job, ([], []))
+    sandbox = None
+    with suppress(IndexError):
+        sandbox = idle.pop()
+    if sandbox is None or not sandbox.alive:
+        started.append(sandbox := Sandbox())
+    try:
+        yield sandbox
+    finally:
+        idle.append(sandbox)
+
+
 def _end_job(job: str) -> None:
-    for sandbox in list(_sandboxes.pop(job, {}).values()):
+    started, _ = _sandboxes.pop(job, ([], []))
+    for sandbox in started:
         sandbox.kill()
