@@ -1,5 +1,6 @@
 """Comparisons of classifiers on graded series, tracked in MLflow."""
 
+from aeon_ordinal.benchmarking._bootstrap import bootstrap_differences
 from aeon_ordinal.benchmarking._estimators import (
     CONTRACT_SECONDS,
     PEERS,
@@ -15,6 +16,7 @@ __all__ = [
     "PEERS",
     "MedianDecision",
     "RoundedRegressor",
+    "bootstrap_differences",
     "compare_pairs",
     "log_table",
     "make_estimator",

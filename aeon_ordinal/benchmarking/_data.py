@@ -2,20 +2,25 @@
 
 import re
 import sys
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
-from aeon.benchmarking.resampling import (
-    resample_data_indices,
-    stratified_resample_data_indices,
-)
-from sklearn.model_selection import train_test_split
+from aeon.datasets.tsc_datasets import tsc_zenodo
+from aeon.datasets.tser_datasets import tsr_zenodo
 
-from aeon_ordinal._typing import Collection, Labels, Order
+from aeon_ordinal._labelled import is_labelled
+from aeon_ordinal._params import check_choice
+from aeon_ordinal._series import as_cases
+from aeon_ordinal._table import check_groups
+from aeon_ordinal._typing import Collection, Labels, Order, SeriesLike
 from aeon_ordinal.benchmarking._names import Given, by_name
+from aeon_ordinal.benchmarking._splits import Split, first_split, next_split
 from aeon_ordinal.datasets import (
     BUNDLED_SETS,
+    FIELD_SUITE,
     ORDINAL_SUITE,
     SPECTRA_SETS,
     join_cases,
@@ -25,22 +30,29 @@ from aeon_ordinal.datasets._load import Cases
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import declared_order
 
-_GROUPS = {"suite": ORDINAL_SUITE, "bundled": BUNDLED_SETS, "spectra": SPECTRA_SETS}
+_SUITES = {
+    "suite": ORDINAL_SUITE,
+    "field": FIELD_SUITE,
+    "bundled": BUNDLED_SETS,
+    "spectra": SPECTRA_SETS,
+}
+# By convention, the cases of these sets are shuffled as if they were independent.
+_PUBLISHED = {*tsc_zenodo, *tsr_zenodo, *ORDINAL_SUITE, *BUNDLED_SETS, *SPECTRA_SETS}
 # Its split keeps bottle types apart, and a shuffle would leak them into training.
 _NEVER_RESAMPLED = {"EthanolLevel"}
-_TEST_SIZE = 0.3
 
-type Source = Path | tuple[Collection | Labels, ...]
+type Source = Path | tuple[SeriesLike | Labels, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """All cases of a set, with their ranks and the split of each resample."""
+    """All cases of a set, with their ranks, groups and the split of each resample."""
 
     X: Collection
     ranks: np.ndarray
     grades: list
-    splits: list[tuple[np.ndarray, np.ndarray]]
+    groups: np.ndarray | None
+    splits: list[Split]
 
     def take(self, cases: np.ndarray) -> tuple[Collection, np.ndarray]:
         """Return a copy of some cases, and their ranks."""
@@ -54,11 +66,13 @@ def resolve_datasets(
     resamples: int,
     data_dir: str | Path | None,
     order: Order | dict[str, Order],
+    splits: str = "auto",
 ) -> dict[str, Dataset]:
     """Load names, groups of names, paths and arrays as named data sets."""
+    check_choice(splits, "splits", ("auto", "own", "shuffle"))
     if datasets is None:
         try:
-            return resolve_datasets("spectra", resamples, data_dir, order)
+            return resolve_datasets("spectra", resamples, data_dir, order, splits)
         except ModuleNotFoundError as error:
             print(
                 f"Using the bundled sets, whose signal is weak. {error}",
@@ -67,28 +81,44 @@ def resolve_datasets(
             datasets = "bundled"
     resolved = {}
     named: dict[str, tuple[str | Source, bool]] = by_name(
-        datasets, "data set", _GROUPS, _name
+        datasets, "data set", _SUITES, _name
     )
     for name, (source, _) in named.items():
         own_order = order.get(name) if isinstance(order, dict) else order
-        is_path = isinstance(source, str | Path)
-        fixed = _NEVER_RESAMPLED & {name, _name(source) if is_path else name}
+        names = {name, _name(source) if isinstance(source, str | Path) else name}
         try:
             if isinstance(source, str | Path):
                 parts = load_ordinal_splits(source, data_dir, order=own_order)
             else:
                 parts = _pairs(source)
-            resolved[name] = _dataset(parts, own_order, 1 if fixed else resamples)
+            data = resolved[name] = _dataset(parts, own_order)
         except ValueError as error:
             hint = " Here order= is the benchmark's own." * ("order=" in str(error))
             raise ValueError(f"Data set {name!r}: {error}{hint}") from error
+        if splits != "own" and names & _NEVER_RESAMPLED:
+            continue
+        may_hide_groups = len(parts) == 2 and data.groups is None
+        cautious = splits == "auto" and may_hide_groups and not names & _PUBLISHED
+        if cautious and resamples > 1:
+            warnings.warn(
+                f"The split of {name!r} may keep subjects apart, so its resamples "
+                "change the seeds only. For new splits, give its groups, or if its "
+                "cases are independent pass splits='shuffle' (--splits shuffle).",
+                stacklevel=3,
+            )
+        for _ in range(1, resamples):
+            data.splits.append(
+                data.splits[0]
+                if cautious or splits == "own"
+                else next_split(data.ranks, data.groups, data.splits)
+            )
     return resolved
 
 
 def _name(source: object) -> str:
     if not isinstance(source, str | Path):
         raise TypeError("Give arrays a name: pass datasets={'name': (X, y)}.")
-    return re.sub(r"(_TRAIN|_TEST)?\.ts$", "", Path(source).absolute().name)
+    return re.sub(r"(_TRAIN|_TEST)?\.ts$|\.npz$", "", Path(source).absolute().name)
 
 
 def _pairs(arrays: object) -> list[Cases]:
@@ -96,35 +126,70 @@ def _pairs(arrays: object) -> list[Cases]:
         raise ValueError("Pass (X, y) or (X_train, y_train, X_test, y_test).")
     pairs = list(zip(arrays[::2], arrays[1::2], strict=True))
     for X, y in pairs:
-        if not isinstance(X, np.ndarray | list) or not len(X) == len(y) > 0:
+        is_series = isinstance(X, np.ndarray | list) or is_labelled(X)
+        if not is_series or not len(X) == len(y) > 0:
             raise ValueError(
-                "X must be an array, or a list of arrays, with one case for each "
-                f"label; got {type(X).__name__} of length {len(X)} and {len(y)} labels."
+                "X must be an array, a list of arrays or labelled series, with one "
+                f"case for each label; got {type(X).__name__} of length {len(X)} and "
+                f"{len(y)} labels."
             )
     return pairs
 
 
-def _dataset(parts: list[Cases], order: Order, resamples: int) -> Dataset:
-    X, y = join_cases(parts)
+def _dataset(parts: list[Cases], order: Order) -> Dataset:
+    """Join the parts as plain arrays, with the split of resample 0."""
+    series = [X for X, _ in parts]
+    groups = _groups(series)
+    _check_channels(series)
+    X, y = join_cases([(_plain(X), y) for X, y in parts])
     order = declared_order(parts[0][1]) if order is None else order
     scale = OrdinalScale.from_labels(y, order)
     ranks = scale.ranks(y)
-    cases = np.arange(len(ranks))
     if len(parts) == 2:
-        train, test = np.split(cases, [len(parts[0][1])])
+        train, test = np.split(np.arange(len(ranks)), [len(parts[0][1])])
     else:
-        strata = None if 1 in np.bincount(ranks) else ranks
-        train, test = train_test_split(
-            cases, test_size=_TEST_SIZE, stratify=strata, random_state=0
+        train, test = first_split(ranks, groups)
+    grades = scale.grades.tolist()
+    return Dataset(cast(Collection, X), ranks, grades, groups, [(train, test)])
+
+
+def _plain(X: SeriesLike) -> SeriesLike:
+    """Strip labelled series of their coordinates and padding, which peers refuse."""
+    if not is_labelled(X):
+        return X
+    cases = np.asarray(as_cases(X))
+    padding = np.isnan(cases).all(axis=1)[:, ::-1].argmin(axis=1)
+    ends = cases.shape[2] - padding
+    return [case[:, :end] for case, end in zip(cases, ends, strict=True)]
+
+
+def _check_channels(series: list[SeriesLike]) -> None:
+    names = _coordinates(series, "channel")
+    if len(names) == 2 and names[0] != names[1]:
+        raise ValueError(
+            f"The training channels are {names[0]}, but the test channels are "
+            f"{names[1]}. Align them, as in X_test.sel(channel=X_train.channel)."
         )
-    # aeon stratifies only where both splits hold the same grades.
-    same_grades = set(ranks[train]) == set(ranks[test])
-    resample = (
-        stratified_resample_data_indices if same_grades else resample_data_indices
-    )
-    pool = np.concatenate([train, test])
-    splits = [(train, test)]
-    for seed in range(1, resamples):
-        new_train, new_test = resample(ranks[train], ranks[test], random_state=seed)
-        splits.append((pool[new_train], pool[new_test]))
-    return Dataset(X, ranks, scale.grades.tolist(), splits)
+
+
+def _groups(series: list[SeriesLike]) -> np.ndarray | None:
+    """Number the groups of all parts, which must share none."""
+    names = _coordinates(series, "group")
+    if not names:
+        return None
+    if len(names) < len(series):
+        raise ValueError("Give the groups of both the training and the test cases.")
+    if len(names) == 2 and (both := set(names[0]) & set(names[1])):
+        raise ValueError(
+            f"The groups {sorted(both, key=str)[:5]} have both training and test "
+            "cases. Give different groups different names, or give all the cases "
+            "with no split, and they will be split by group."
+        )
+    pooled = [name for part in names for name in part]
+    return check_groups(pooled, len(pooled))
+
+
+def _coordinates(series: list[SeriesLike], name: str) -> list[list]:
+    """List a coordinate's values in each part that has it."""
+    labelled = (X for X in series if is_labelled(X))
+    return [X[name].values.tolist() for X in labelled if name in X.coords]

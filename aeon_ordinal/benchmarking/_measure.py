@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator, clone
 from aeon_ordinal._typing import Collection
 from aeon_ordinal.benchmarking._cells import Cell, Outcome
 from aeon_ordinal.benchmarking._data import Dataset
+from aeon_ordinal.benchmarking._groups import fit
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.metrics._ranks import ranked_proba
 
@@ -29,10 +30,11 @@ _warmed: set[tuple] = set()
 def warm_up(cell: Cell, data: Dataset) -> None:
     """Import and compile what the cell needs, by fitting on a little of its data."""
     first = np.atleast_2d(data.X[0])
-    layout = cell.estimator, type(data.X), first.dtype, len(first) > 1
+    layout = cell.estimator, type(data.X), first.dtype, len(first) > 1, cell.gets_groups
     if layout not in _warmed:
         _warmed.add(layout)
         X, y = _tiny(data, data.splits[cell.resample][0])
+        groups = np.arange(len(y)) if cell.gets_groups else None
         contracts = {
             name: _TINY_CONTRACT_MINUTES
             for name, value in cell.model.get_params().items()
@@ -43,7 +45,7 @@ def warm_up(cell: Cell, data: Dataset) -> None:
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             # Compiling uses up a contract, so one round may not reach all the code.
             for _ in range(_WARM_UP_ROUNDS if contracts else 1):
-                if not _timed(lambda: clone(model).fit(X, y).predict(X))[2]:
+                if not _timed(lambda: fit(clone(model), X, y, groups).predict(X))[2]:
                     break
         gc.collect()
         gc.freeze()  # later collections, timed or not, skip what was just imported
@@ -58,15 +60,20 @@ def measure(cell: Cell, data: Dataset) -> Outcome:
     train, test = data.splits[cell.resample]
     X_train, y_train = data.take(train)
     X_test, y_test = data.take(test)
+    groups = (
+        data.groups[train] if data.groups is not None and cell.gets_groups else None
+    )
     model = clone(cell.model)  # unpickled numba functions would lack their cache
     with warnings.catch_warnings(record=True) as caught:
-        _, fit_seconds, _ = _timed(lambda: model.fit(X_train, y_train))
+        _, fit_seconds, _ = _timed(lambda: fit(model, X_train, y_train, groups))
         predicted, predict_seconds, _ = _timed(lambda: model.predict(X_test))
         proba = model.predict_proba(X_test) if _has_proba(model) else None
     scale = OrdinalScale(range(len(data.grades)))
     predictions = pd.DataFrame(
         {"case": test, "true": y_test, "predicted": scale.ranks(predicted)}
     )
+    if data.groups is not None:
+        predictions["group"] = data.groups[test]
     if proba is not None:
         _, proba = ranked_proba(y_test, proba, scale, model.classes_)
         predictions = predictions.join(pd.DataFrame(proba).add_prefix("p_"))

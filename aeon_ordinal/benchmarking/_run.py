@@ -1,7 +1,6 @@
 """The comparison from end to end."""
 
-import shutil
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,12 +14,14 @@ from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal._typing import Order
 from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome, plan_cells
 from aeon_ordinal.benchmarking._data import Source, resolve_datasets
+from aeon_ordinal.benchmarking._database import resolve_uri, sole_runner
 from aeon_ordinal.benchmarking._estimators import CONTRACT_SECONDS, resolve_estimators
 from aeon_ordinal.benchmarking._execute import run_locally, run_on_dask
+from aeon_ordinal.benchmarking._files import copy_report
 from aeon_ordinal.benchmarking._names import Given
 from aeon_ordinal.benchmarking._report import write_report
 from aeon_ordinal.benchmarking._scores import resolve_metrics, score
-from aeon_ordinal.benchmarking._store import Store
+from aeon_ordinal.benchmarking._store import Predictions, Store
 from aeon_ordinal.benchmarking._version import code_versions, settings_hash
 from aeon_ordinal.metrics import OrdinalScorer
 
@@ -30,6 +31,8 @@ def run_benchmark(
     estimators: Given[BaseEstimator] = "default",
     *,
     resamples: int = 1,
+    splits: str = "auto",
+    withhold_groups: bool = False,
     metrics: Given[OrdinalScorer] = "all",
     data_dir: str | Path | None = None,
     order: Order | dict[str, Order] = None,
@@ -52,9 +55,10 @@ def run_benchmark(
     ----------
     datasets : str, Path, list or dict, optional
         Names, folders and files as for ``load_ordinal``, or the groups ``"spectra"``,
-        ``"suite"`` and ``"bundled"``. A dict names them, and also takes ``(X, y)`` and
-        ``(X_train, y_train, X_test, y_test)``. By default ``"spectra"``, or
-        ``"bundled"`` if the ``benchmark`` extra is missing.
+        ``"suite"``, ``"field"`` and ``"bundled"``. A dict names them, and also takes
+        ``(X, y)`` and ``(X_train, y_train, X_test, y_test)``, where ``with_metadata``
+        gives the cases their groups. By default ``"spectra"``, or ``"bundled"`` if the
+        ``benchmark`` extra is missing.
     estimators : str, classifier, list or dict, default="default"
         Objects, names as for :func:`make_estimator`, or the groups ``"ours"``,
         ``"peers"`` and ``"default"`` (ours, RDST, QUANT, MiniRocket and Median). A
@@ -62,11 +66,18 @@ def run_benchmark(
         a seed.
     resamples : int, default=1
         The number of splits. Resample 0 is the set's own, and EthanolLevel's only one.
+        Groups stay whole in all of them.
+    splits : {"auto", "own", "shuffle"}, default="auto"
+        Whether later resamples keep the set's ``"own"`` split and change only the
+        seeds, or ``"shuffle"`` its groups or cases. ``"auto"`` shuffles, except a split
+        of yours that has no groups, since it may keep subjects apart.
+    withhold_groups : bool, default=False
+        Whether to fit without the groups. Splits and intervals still use them.
     metrics : str, list or dict, default="all"
         Names from ``get_scorer_names``, or a dict of ``OrdinalScorer``. The first
         decides the ranks; of ``"all"`` that is MAE.
     data_dir : str or Path, optional
-        A folder with a subfolder for each named set.
+        A folder with a subfolder or a ``.npz`` file for each named set.
     order : sequence or dict, optional
         The class labels from lowest to highest, or a dict of them by data set.
     contract : float, default=30
@@ -83,7 +94,8 @@ def run_benchmark(
     experiment : str, default="aeon-ordinal"
         The MLflow experiment. Cells are reused within it.
     output : str or Path, optional
-        A folder for a copy of the tables and diagrams.
+        A folder for a copy of the tables and diagrams. It replaces an earlier report
+        there, and goes in a subfolder if another file is in its way.
     verbose : bool, default=True
         Whether to show progress.
 
@@ -111,18 +123,21 @@ def run_benchmark(
         raise ValueError(f"time_limit must be above 0 seconds; got {time_limit!r}.")
     scorers = resolve_metrics(metrics)
     models = resolve_estimators(estimators, contract)
-    data = resolve_datasets(datasets, resamples, data_dir, order)
+    data = resolve_datasets(datasets, resamples, data_dir, order, splits)
     if output is not None:
         Path(output).mkdir(parents=True, exist_ok=True)
-    cells = plan_cells(models, data)
+    cells = plan_cells(models, data, withhold_groups)
     plan = sorted((c.estimator, c.dataset, c.resample, c.key) for c in cells)
     key = settings_hash((plan, list(scorers.items()), code_versions(scorers)))
     params = {"datasets": [*data], "estimators": [*models], "metrics": [*scorers]}
-    store = Store(tracking_uri, experiment, key, params | {"resamples": resamples})
+    options = {
+        "resamples": resamples,
+        "splits": splits,
+        "withhold_groups": withhold_groups,
+    }
 
     rows: dict[Cell, dict[str, object]] = {}
-    predictions: dict[str, list[pd.DataFrame]] = {name: [] for name in models}
-    progress = tqdm(total=len(cells), unit="cell", disable=not verbose)
+    predictions: dict[str, Predictions] = {}
 
     def record(cell: Cell, outcome: Outcome, run_id: str | None = None) -> None:
         grades = data[cell.dataset].grades
@@ -135,13 +150,17 @@ def run_benchmark(
         run_id = run_id or store.add(cell, grades, outcome, scores)
         rows[cell] = _row(cell, outcome, scores, run_id)
         if outcome.predictions is not None:
-            predictions[cell.estimator].append(outcome.predictions)
+            predictions[run_id] = outcome.predictions, len(grades)
         last = f"{cell.estimator} on {cell.dataset}: {outcome.status}"
         progress.set_postfix_str(last, refresh=False)
         progress.update()
 
     status = "KILLED"
-    try:
+    with sole_runner(resolve_uri(tracking_uri), experiment), ExitStack() as stack:
+        store = Store(tracking_uri, experiment, key, params | options)
+        stack.callback(lambda: store.close(status))
+        progress = tqdm(total=len(cells), unit="cell", disable=not verbose)
+        stack.callback(progress.close)
         for cell in cells:
             earlier, run_id = store.find(cell)
             if earlier:
@@ -163,12 +182,8 @@ def run_benchmark(
             plots = sorted(file.name for file in report.glob("*.png"))
             place = store.attach(report)
             if output is not None:
-                shutil.copytree(report, output, dirs_exist_ok=True)
-                place = str(output)
+                place = str(copy_report(report, Path(output)))
         status = "FINISHED" if (table["status"] == "finished").all() else "FAILED"
-    finally:
-        progress.close()
-        store.close(status)
     table.attrs = {
         "tracking_uri": store.uri,
         "run_id": store.run_id,

@@ -39,10 +39,15 @@ def score(
         return scores
     ranks = np.arange(n_grades)
     true, predicted = predictions[["true", "predicted"]].to_numpy().T
-    proba = predictions.filter(like="p_").to_numpy()
+    proba = probabilities(predictions)
     for name, scorer in metrics.items():
         if not scorer.needs_proba:
             scores[name] = float(scorer.metric(true, predicted, order=ranks))
         elif proba.size:
             scores[name] = float(scorer.metric(true, proba, order=ranks, classes=ranks))
     return scores
+
+
+def probabilities(predictions: pd.DataFrame) -> np.ndarray:
+    """Return a column for each rank, or none if the estimator gave no probabilities."""
+    return predictions.filter(like="p_").to_numpy()

@@ -2,13 +2,16 @@
 
 import warnings
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from aeon.benchmarking.stats import wilcoxon_test
 
 from aeon_ordinal.benchmarking._cells import COSTS
-from aeon_ordinal.metrics import get_scorer
+from aeon_ordinal.metrics import OrdinalScorer, get_scorer
+
+type Direction = bool | OrdinalScorer | None
 
 
 def score_table(cells: pd.DataFrame, metric: str = "mae") -> pd.DataFrame:
@@ -41,7 +44,7 @@ def score_table(cells: pd.DataFrame, metric: str = "mae") -> pd.DataFrame:
 
 
 def summarise(
-    cells: pd.DataFrame, metric: str = "mae", greater_is_better: bool | None = None
+    cells: pd.DataFrame, metric: str = "mae", greater_is_better: Direction = None
 ) -> pd.DataFrame:
     """Sum up each estimator in one row, best first.
 
@@ -51,8 +54,9 @@ def summarise(
         The result of :func:`run_benchmark`, or some of its rows.
     metric : str, default="mae"
         The column to rank by.
-    greater_is_better : bool, optional
-        Needed only for a column that is not one of the built-in metrics.
+    greater_is_better : bool or OrdinalScorer, optional
+        Needed only for a column that is not one of the built-in metrics. A scorer
+        can also say that the best value is 0, and cells then rank by their size.
 
     Returns
     -------
@@ -72,21 +76,21 @@ def summarise(
     A                2.0           1  NaN
     """
     unfinished = cells["status"] != "finished"
+    loss = losses(cells, metric, greater_is_better)
     columns = {
-        "mean_rank": losses(cells, metric, greater_is_better).rank(axis=1).mean(),
+        "mean_rank": loss.rank(axis=1).mean(),
         "unfinished": unfinished.groupby(cells["estimator"]).sum(),
     }
     totals = dict(zip(COSTS, ("sum", "sum", "max"), strict=True))
     for name in cells.select_dtypes(float):
         table = score_table(cells, name)
         columns[name] = table.agg(totals.get(name, "mean"), skipna=False)
-    summary = pd.DataFrame(columns).rename_axis("estimator")
-    ascending = not _greater_is_better(metric, greater_is_better)
-    return summary.sort_values(["mean_rank", metric], ascending=[True, ascending])
+    summary = pd.DataFrame(columns).loc[loss.mean().sort_values(kind="stable").index]
+    return summary.rename_axis("estimator").sort_values("mean_rank", kind="stable")
 
 
 def compare_pairs(
-    cells: pd.DataFrame, metric: str = "mae", greater_is_better: bool | None = None
+    cells: pd.DataFrame, metric: str = "mae", greater_is_better: Direction = None
 ) -> pd.DataFrame:
     """Test each pair of estimators over the data sets, by Wilcoxon's signed ranks.
 
@@ -124,17 +128,18 @@ def compare_pairs(
     return pairs.assign(p_holm=holm)
 
 
-def losses(
-    cells: pd.DataFrame, metric: str, greater_is_better: bool | None
-) -> pd.DataFrame:
+def losses(cells: pd.DataFrame, metric: str, direction: Direction) -> pd.DataFrame:
     """Return the score table with lower better, and a gap as the heaviest defeat."""
-    sign = -1 if _greater_is_better(metric, greater_is_better) else 1
+    if direction is None:
+        direction = (
+            False if metric in COSTS else cast(OrdinalScorer, get_scorer(metric))
+        )
+    values = cells[metric]
+    if isinstance(direction, OrdinalScorer):
+        # Cell by cell, or errors of opposite signs would cancel.
+        values = values.abs() if direction.best_at_zero else values
+        direction = direction.greater_is_better and not direction.best_at_zero
+    signed = cells.assign(**{metric: -values if direction else values})
     # Rounding keeps equal means tied, whatever the order of their sums.
-    table = (sign * score_table(cells, metric)).round(12)
+    table = score_table(signed, metric).round(12)
     return table.fillna(1 + 3 * table.abs().fillna(0).to_numpy().max())
-
-
-def _greater_is_better(metric: str, stated: bool | None) -> bool:
-    if stated is not None:
-        return stated
-    return metric not in COSTS and get_scorer(metric).greater_is_better

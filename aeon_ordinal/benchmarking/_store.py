@@ -1,7 +1,6 @@
 """The record of a comparison in MLflow."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,15 +14,19 @@ import pandas as pd
 from aeon_ordinal import __version__
 from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome
+from aeon_ordinal.benchmarking._database import database_of, resolve_uri, setting_up
+from aeon_ordinal.benchmarking._files import write_csv
 
 if TYPE_CHECKING:
+    from mlflow import MlflowClient
     from mlflow.entities import Run
 
-_SQLITE = "sqlite:///"
 _PARENT = "mlflow.parentRunId"
 _PREDICTIONS = "predictions.csv"
 _RUN_STATUS = {"finished": "FINISHED", "failed": "FAILED", "timeout": "KILLED"}
 _MAX_TEXT = 5000
+
+type Predictions = tuple[pd.DataFrame, int]  # a cell's, and the number of grades
 
 
 class Store:
@@ -40,17 +43,14 @@ class Store:
         params: Mapping[str, object],
     ) -> None:
         self._mlflow = import_mlflow()
-        self.uri = str(uri or os.environ.get("MLFLOW_TRACKING_URI") or "mlflow.db")
-        artifacts = None
-        is_file = "://" not in self.uri and self.uri.endswith(".db")
-        if is_file or self.uri.startswith(_SQLITE):
-            database = Path(self.uri.removeprefix(_SQLITE)).expanduser().resolve()
-            self.uri = f"{_SQLITE}{database}"
-            artifacts = (database.parent / "mlartifacts").as_uri()
+        self.uri = resolve_uri(uri)
+        database = database_of(self.uri)
+        artifacts = (database.parent / "mlartifacts").as_uri() if database else None
         try:
-            self._client = self._mlflow.MlflowClient(self.uri)
-            self._experiment = self._open_experiment(experiment, artifacts)
-            self.run_id = self._open_parent(key, params)
+            with setting_up(self.uri):
+                self._client = self._mlflow.MlflowClient(self.uri)
+                self._experiment = self._open_experiment(experiment, artifacts)
+                self.run_id = self._open_parent(key, params)
         except self._mlflow.MlflowException as error:
             raise OSError(f"Cannot record in MLflow: {error}") from error
 
@@ -84,6 +84,8 @@ class Store:
         params = {
             **_place(cell),
             "grades": grades,
+            "n_grades": len(grades),
+            "gets_groups": cell.gets_groups,
             "model": type(cell.model).__name__,
             **{f"model.{k}": v for k, v in cell.model.get_params().items()},
         }
@@ -137,13 +139,10 @@ class Store:
         if run.info.status != "FINISHED":
             return None
         lost = OSError, self._mlflow.MlflowException
-        with suppress(*lost), TemporaryDirectory() as folder:
-            path = self._client.download_artifacts(
-                run.info.run_id, _PREDICTIONS, folder
-            )
+        with suppress(*lost):
             return Outcome(
                 "finished",
-                pd.read_csv(path),
+                _download(self._client, run.info.run_id),
                 {name: run.data.metrics[name] for name in COSTS},
                 run.data.tags.get("message", ""),
                 run.data.tags.get("reused_from") or run.info.run_id,
@@ -186,10 +185,26 @@ def log_table(
         values = place if len(names) > 1 else [place]
         store.add_row(dict(zip(names, values, strict=True)), row.to_dict())
     with TemporaryDirectory() as folder:
-        table.to_csv(Path(folder, "table.csv"))
+        write_csv(table, Path(folder, "table.csv"))
         store.attach(Path(folder))
     store.close("FINISHED")
     return store.run_id
+
+
+def read_predictions(
+    uri: str | Path | None, run_ids: Iterable[str]
+) -> dict[str, Predictions]:
+    """Read the predictions of finished cells."""
+    client = import_mlflow().MlflowClient(resolve_uri(uri))
+    return {
+        run: (_download(client, run), int(client.get_run(run).data.params["n_grades"]))
+        for run in run_ids
+    }
+
+
+def _download(client: MlflowClient, run_id: str) -> pd.DataFrame:
+    with TemporaryDirectory() as folder:
+        return pd.read_csv(client.download_artifacts(run_id, _PREDICTIONS, folder))
 
 
 def _place(cell: Cell) -> dict[str, str]:

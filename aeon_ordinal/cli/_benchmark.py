@@ -9,8 +9,17 @@ from typing import Any
 
 import pandas as pd
 
-from aeon_ordinal.benchmarking import PEERS, run_benchmark, score_table, summarise
+from aeon_ordinal.benchmarking import (
+    PEERS,
+    bootstrap_differences,
+    run_benchmark,
+    score_table,
+    summarise,
+)
+from aeon_ordinal.benchmarking._bootstrap import ALL_SETS
 from aeon_ordinal.metrics import get_scorer_names
+
+_FEW_GROUPS = 10
 
 
 def run(**options: Any) -> int:
@@ -44,7 +53,8 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     option(
         "-d --datasets",
         "SET",
-        "names, folders, .ts files, spectra, suite or bundled (default: spectra)",
+        "names, folders, .ts or .npz files, spectra, suite, field or bundled "
+        "(default: spectra)",
         nargs="+",
     )
     option(
@@ -55,12 +65,23 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     )
     option("-r --resamples", "N", "splits of each set, its own first", type=int)
     option(
+        "--splits",
+        "KIND",
+        "own: resamples change only the seeds; shuffle: they draw new splits; auto: "
+        "shuffle, except your own split with no groups",
+    )
+    command.add_argument(
+        "--withhold-groups",
+        action="store_true",
+        help="fit without the groups; splits and intervals still use them",
+    )
+    option(
         "-m --metrics",
         "NAME",
         f"all, {', '.join(get_scorer_names())}; the first decides the ranks",
         nargs="+",
     )
-    option("--data-dir", "DIR", "a folder with a subfolder for each named set")
+    option("--data-dir", "DIR", "a folder with a subfolder or .npz file for each set")
     option("--order", "GRADE", "the class labels from lowest to highest", nargs="+")
     option(
         "--contract", "SECONDS", "fit time of the slow peers; 0 for none", type=float
@@ -87,6 +108,8 @@ def _print_results(cells: pd.DataFrame) -> None:
     }.items():
         text = table.rename_axis(None).to_string(float_format="%.3f", na_rep="-")
         print(f"\n{title}\n{text}")
+    if len(summary) > 1:
+        _print_differences(cells, metric, summary.index)
     for cell in cells[cells["status"] != "finished"].itertuples():
         place = f"{cell.estimator} on {cell.dataset}, resample {cell.resample}"
         print(f"{cell.status}: {place}: {cell.message.strip().splitlines()[-1]}")
@@ -101,3 +124,17 @@ def _print_results(cells: pd.DataFrame) -> None:
         f"{cells.attrs['run_id']}"
         + (f"; see it with\n  {viewer}" if uri.startswith("sqlite") else ".")
     )
+
+
+def _print_differences(cells: pd.DataFrame, metric: str, ranking: pd.Index) -> None:
+    """Print the leader against each other estimator, over all data sets."""
+    ranked = cells.sort_values("estimator", key=ranking.get_indexer, kind="stable")
+    pairs = bootstrap_differences(ranked, metric)
+    counts = pairs.groupby("dataset", sort=False)["groups"].first()
+    whole = ALL_SETS if len(counts) > 1 else counts.index[0]
+    shown = pairs[(pairs["first"] == ranking[0]) & (pairs["dataset"] == whole)]
+    table = shown.set_index("second")[["difference", "low", "high"]].rename_axis(None)
+    print(f"\n{metric} of {ranking[0]} minus that of each other, with a 95% interval")
+    print(table.to_string(float_format="%+.3f", na_rep="-"))
+    if few := [*counts.index[counts.between(1, _FEW_GROUPS - 1)]]:
+        print(f"Too few test groups for a sound interval: {', '.join(few)}")

@@ -7,13 +7,17 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from aeon_ordinal.benchmarking import PEERS, make_estimator
 from aeon_ordinal.benchmarking._cells import plan_cells
 from aeon_ordinal.benchmarking._data import resolve_datasets
 from aeon_ordinal.benchmarking._version import code_versions, settings_hash
+from aeon_ordinal.datasets import make_graded_series
+from aeon_ordinal.metrics import get_scorer
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
 
 SCRIPT = """
@@ -42,7 +46,7 @@ print(before)
 
 
 def resolve(source, resamples=3, order=None):
-    return resolve_datasets({"set": source}, resamples, None, order)["set"]
+    return resolve_datasets({"set": source}, resamples, None, order, "shuffle")["set"]
 
 
 def test_resample_zero_is_the_given_split_and_others_keep_its_counts(data):
@@ -142,7 +146,7 @@ def test_the_version_of_our_estimators_follows_our_source(monkeypatch):
 def test_peers_depend_on_their_own_libraries():
     versions = {name: code_versions(make_estimator(name)) for name in PEERS}
     wrapped = {name for name in PEERS if "source" in versions[name]}
-    assert wrapped == {"QUANT-median", "QUANT-ranks", "Median"}
+    assert wrapped == {"QUANT-median", "QUANT-ranks", "Catch22-boosting", "Median"}
     assert "torch" in versions["QUANT-median"]
     assert "skordinal" in versions["O-MiniRocket"]
     assert not {"torch", "skordinal", "mlflow"} & versions["RDST"].keys()
@@ -168,3 +172,35 @@ def test_settings_that_name_grades_follow_them_to_their_ranks():
     assert cell.model.class_weight == {0: 9}
     with pytest.raises(ValueError, match="Give the order to the benchmark"):
         plan_cells({"ridge": OrdinalRidgeClassifier(order=[4, 3, 2, 1])}, data)
+
+
+def test_settings_inside_pipelines_and_searches_follow_the_grades_too():
+    data = {"set": resolve((np.zeros((9, 4)), np.array([1, 2, 3] * 3)), 1)}
+    ridge = OrdinalRidgeClassifier(class_weight={1: 50})
+    grid = [
+        {"ordinalridgeclassifier__class_weight": [{3: 2}, None]},
+        {"ordinalridgeclassifier": [ridge]},
+    ]
+    scoring = get_scorer("mae", order=[1, 2, 3])
+    estimators = {
+        "search": GridSearchCV(make_pipeline(ridge), grid, scoring=scoring),
+        "constant": make_pipeline(DummyClassifier(strategy="constant", constant=3)),
+        "vote": VotingClassifier([("ridge", ridge)]),
+    }
+    search, constant, vote = (cell.model for cell in plan_cells(estimators, data))
+    assert search.estimator[0].class_weight == {0: 50}
+    weights, steps = (next(iter(part.values())) for part in search.param_grid)
+    assert (weights, steps[0].class_weight) == ([{2: 2}, None], {0: 50})
+    assert search.scoring.order == [0, 1, 2]
+    assert constant[0].constant == 2
+    # Outside the runner too, a vote gives its members codes.
+    assert vote.estimators[0][1].class_weight == {1: 50}
+
+
+def test_the_catch22_peer_sees_levels_and_learns_from_few_cases():
+    X, y = make_graded_series(90, 30, kind="level", n_grades=3, random_state=0)
+    features, trees = make_estimator("Catch22-boosting").estimator
+    # Compiling catch22 itself takes a minute, so the mean that it adds stands in.
+    assert features.catch24
+    means = X.mean(axis=2)
+    assert trees.fit(means[:30], y[:30]).score(means[30:], y[30:]) > 0.7

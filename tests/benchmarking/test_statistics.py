@@ -52,3 +52,11 @@ def test_estimators_that_always_tie_do_not_differ(cells):
     pairs = compare_pairs(cells.assign(mae=0.5))
     assert (pairs["ties"] == 8).all()
     assert (pairs["p_holm"] == 1).all()
+
+
+def test_confidence_minus_accuracy_ranks_by_its_size_in_each_cell(cells):
+    name = "confidence_minus_accuracy"
+    cells[name] = [0.05] * 16 + [-0.1] * 16 + [0.3, -0.3] * 8
+    summary = summarise(cells, name)
+    assert summary["mean_rank"].to_dict() == {"good": 1, "fair": 2, "poor": 3}
+    assert summary[name].tolist() == pytest.approx([0.05, -0.1, 0])
