@@ -64,7 +64,12 @@ def test_nothing_is_lost_or_doubled_when_a_worker_dies(data, store, children, tm
     ) as cluster:
         address = cluster.scheduler_address
         cells = run_benchmark(
-            data, estimators, resamples=2, scheduler=address, tracking_uri=store
+            data,
+            estimators,
+            resamples=2,
+            splits="shuffle",
+            scheduler=address,
+            tracking_uri=store,
         )
     assert [run.info.status for run in children(cells)] == ["FINISHED"] * 8
     rps = cells.pivot(index=["dataset", "resample"], columns="estimator", values="rps")

@@ -44,7 +44,9 @@ def test_a_comparison_is_recorded_in_full(data, store, children, tmp_path, monke
         AWKWARD: Pipeline([("a step's name", ExtraTreesClassifier(5))]),
         "ridge": RidgeClassifier(),
     }
-    cells = run_benchmark(data, estimators, resamples=2, n_jobs=2, tracking_uri=store)
+    cells = run_benchmark(
+        data, estimators, resamples=2, splits="shuffle", n_jobs=2, tracking_uri=store
+    )
 
     assert cells.groupby("dataset").size().to_dict() == {"level": 6, "EthanolLevel": 3}
     assert (cells["status"] == "finished").all()
@@ -95,7 +97,11 @@ def test_finished_cells_are_reused_and_changed_ones_are_not(data, store, childre
     assert children(rescored)[0].data.tags["reused_from"] == first["run_id"][0]
 
     data["timing"][0][0, 0] += 1
-    wider = run({"a": LogisticRegression(), "b": LogisticRegression(C=2)}, resamples=2)
+    wider = run(
+        {"a": LogisticRegression(), "b": LogisticRegression(C=2)},
+        resamples=2,
+        splits="shuffle",
+    )
     reused = wider[wider["reused"]][["estimator", "dataset", "resample"]]
     assert reused.to_numpy().tolist() == [["a", "level", 0]]
     assert len(children(wider)) == 8
