@@ -69,7 +69,7 @@ def test_seeds_can_vary_on_the_sets_own_split(name):
         ((LABELLED[:34], Y[:34], LABELLED[34:], Y[34:]), r"groups \[8\] have both"),
         ((*SPLIT[:2], *BARE[2:]), "groups of both"),
         ((with_metadata(X, groups=[0] * 48), Y), "one group"),
-        ((with_metadata(X, "ab"), Y, with_metadata(X, "ba"), Y), "Align"),
+        ((with_metadata(X, ["a", "b"]), Y, with_metadata(X, ["b", "a"]), Y), "Align"),
     ],
 )
 def test_splits_that_would_mislead_are_refused(source, message):
