@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ordinal.learners import Forest, Ridge, Scaling
+from aeon_ordinal.learners import Calibration, Forest, Ridge, Scaling
 from aeon_ordinal.tabular import OrdinalStackingClassifier
 from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFeatures
 
@@ -83,9 +83,9 @@ def _ordinal_ridge(state: State) -> State:
     return state
 
 
-def _calibration(old: np.ndarray) -> np.ndarray:
+def _calibration(old: np.ndarray) -> Calibration:
     """Put the three slopes in today's order, and give the fourth term none."""
-    return np.r_[old[:-3], old[-1], old[-3:-1], 0.0]
+    return Calibration(old[:-3], np.r_[old[-1], old[-3:-1], 0.0])
 
 
 def _hierarchical_classifier(state: State) -> State:

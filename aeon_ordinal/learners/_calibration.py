@@ -2,16 +2,49 @@
 
 A class's log odds are an offset of its own, plus slopes that all classes share on a
 few terms made from the scores. Every probability is therefore positive, however the
-scores cross or overshoot. A calibration is an array: the offsets, then the slopes.
+scores cross or overshoot.
 """
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from aeon_ordinal.learners._folds import Folds
+
 _PENALTY = 0.1
 _CHANCE = 8.0  # the likelihood-ratio statistic that chance alone may reach
 _TRUST = 8.0  # the least slope on the first term, times the number of units
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """A logistic model of the classes, on (case, class, term) terms."""
+
+    offsets: np.ndarray
+    slopes: np.ndarray
+    blur: float = 0.0  # the fraction of each grade's probability that is spread nearby
+
+    def probabilities(self, terms: np.ndarray) -> np.ndarray:
+        """Return the (case, class) probabilities."""
+        proba = softmax(self.offsets + (terms * self.slopes).sum(axis=2), axis=1)
+        if not self.blur:
+            return proba
+        grades = np.arange(len(self.offsets))
+        nearby = softmax(-np.abs(grades[:, None] - grades), axis=1)
+        return proba + self.blur * (np.einsum("cg,gh->ch", proba, nearby) - proba)
+
+
+def calibrate_grades(
+    scores: np.ndarray, ranks: np.ndarray, weights: np.ndarray, folds: Folds
+) -> Calibration:
+    """Fit a calibration to out-of-fold scores for "above grade k"."""
+    calibration = fit_calibration(ordinal_terms(scores), ranks, weights, folds.units)
+    if not folds.grouped:
+        return calibration
+    # By the rule of succession, this often the next group is unlike all those seen.
+    return replace(calibration, blur=1 / (len(np.unique(folds.units)) + 2))
 
 
 def ordinal_terms(scores: np.ndarray) -> np.ndarray:
@@ -35,7 +68,7 @@ def fit_calibration(
     units: np.ndarray,
     usual_slopes: np.ndarray | float = 0.0,
     counted: np.ndarray | float = 1.0,
-) -> np.ndarray:
+) -> Calibration:
     """Fit a calibration to (case, class, term) terms by penalised likelihood.
 
     The penalty draws it towards the class priors and ``usual_slopes``. A case whose
@@ -76,8 +109,8 @@ def fit_calibration(
     model *= _credibility(log_odds.T, log_priors, codes, weights, units)
     # A few units cannot show that the scores are worthless.
     model[n_classes] = max(model[n_classes], _TRUST / len(np.unique(units)))
-    model[:n_classes] += log_priors - middle @ model[n_classes:]
-    return model
+    offsets, slopes = np.split(model, [n_classes])
+    return Calibration(offsets + log_priors - middle @ slopes, slopes)
 
 
 def _credibility(
@@ -96,9 +129,3 @@ def _credibility(
     together = (np.bincount(units, surprises) ** 2).sum()
     chance = _CHANCE * max(1, together / (surprises @ surprises or 1))
     return 1 - (chance / max(chance, 2 * weights @ own)) ** 2
-
-
-def probabilities(terms: np.ndarray, calibration: np.ndarray) -> np.ndarray:
-    """Return the (case, class) probabilities."""
-    offsets, slopes = np.split(calibration, [terms.shape[1]])
-    return softmax(offsets + (terms * slopes).sum(axis=2), axis=1)

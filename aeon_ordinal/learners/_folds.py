@@ -22,6 +22,7 @@ class Folds(NamedTuple):
 
     numbers: np.ndarray
     units: np.ndarray  # groups or, without any, short runs of a stratum's rows
+    grouped: bool
 
     @property
     def tests(self) -> list[np.ndarray]:
@@ -30,7 +31,7 @@ class Folds(NamedTuple):
         return [mask for mask in masks if not mask.all()]
 
     def take(self, cases: np.ndarray) -> Self:
-        return type(self)(self.numbers[cases], self.units[cases])
+        return self._replace(numbers=self.numbers[cases], units=self.units[cases])
 
 
 def make_folds(
@@ -65,7 +66,7 @@ def make_folds(
         numbers[to_cut] = _stretches(table, np.flatnonzero(to_cut), strata, n_folds)
     if np.ptp(numbers[originals]):
         numbers = numbers[originals]
-    return Folds(numbers, units)
+    return Folds(numbers, units, groups is not None)
 
 
 def _originals(table: np.ndarray) -> np.ndarray:

@@ -46,10 +46,11 @@ def fit_nominal_ridge(
     # A class that one fold holds is bound to be missed, which says nothing of others.
     fair = pd.Series(folds.numbers).groupby(codes).transform("nunique").to_numpy() > 1
     calibration = fit_calibration(terms, codes, weights, folds.units, usual, fair)
-    offsets, slopes = np.split(calibration, [len(counts)])
-    mixing = np.tensordot(slopes, mixings, 1)
+    mixing = np.tensordot(calibration.slopes, mixings, 1)
     coef = (mixing.T @ ridge.coef).astype(ridge.coef.dtype)
-    return replace(ridge, coef=coef, intercept=ridge.intercept @ mixing + offsets)
+    return replace(
+        ridge, coef=coef, intercept=ridge.intercept @ mixing + calibration.offsets
+    )
 
 
 def _discriminant(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:

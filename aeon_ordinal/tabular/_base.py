@@ -17,7 +17,7 @@ from aeon_ordinal.labels._targets import (
     check_labels,
     dense_ranks,
 )
-from aeon_ordinal.learners._calibration import ordinal_terms, probabilities
+from aeon_ordinal.learners._calibration import Calibration, ordinal_terms
 from aeon_ordinal.metrics._accuracy import score_accuracy
 
 
@@ -27,11 +27,11 @@ class BaseOrdinalHead(CarriesFormat, ClassifierMixin, BaseEstimator, ABC):
     order: Order
     cost: Cost
     class_weight: ClassWeight
-    _calibration: np.ndarray
+    _calibration: Calibration
 
     def predict_proba(self, X: TableLike) -> np.ndarray:
         """Return the probability of each of ``classes_``."""
-        rising = probabilities(ordinal_terms(self._scores(X)), self._calibration)
+        rising = self._calibration.probabilities(ordinal_terms(self._scores(X)))
         return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
 
     def predict(self, X: TableLike) -> np.ndarray:

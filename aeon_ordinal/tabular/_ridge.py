@@ -11,7 +11,7 @@ from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, TableLike
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blend import above
-from aeon_ordinal.learners._calibration import fit_calibration, ordinal_terms
+from aeon_ordinal.learners._calibration import calibrate_grades
 from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.learners._ridge import fit_ridge
 from aeon_ordinal.tabular._base import BaseOrdinalHead
@@ -74,9 +74,7 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         )
         self.coef_, self.alpha_ = ridge.coef / scaler.scale_, ridge.alpha
         self.intercept_ = ridge.intercept - self.coef_ @ scaler.mean_
-        self._calibration = fit_calibration(
-            ordinal_terms(held_out), ranks, weights, folds.units
-        )
+        self._calibration = calibrate_grades(held_out, ranks, weights, folds)
         return self
 
     def _scores(self, X: TableLike) -> np.ndarray:

@@ -22,7 +22,7 @@ from aeon_ordinal.learners._blocks import (
     nested_scores,
     scale_block,
 )
-from aeon_ordinal.learners._calibration import fit_calibration, ordinal_terms
+from aeon_ordinal.learners._calibration import calibrate_grades
 from aeon_ordinal.learners._folds import Folds, make_folds
 from aeon_ordinal.learners._screening import Shortlist, fit_screened
 from aeon_ordinal.tabular._base import BaseOrdinalHead
@@ -184,8 +184,8 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         scores = np.concatenate(held_out)
         self.scaling_ = Scaling.join(scalings)
         self.weights_ = fit_blend(scores, above(ranks), weights)
-        terms = ordinal_terms(blend(scores, self.weights_))
-        self._calibration = fit_calibration(terms, ranks, weights, folds.units)
+        blended = blend(scores, self.weights_)
+        self._calibration = calibrate_grades(blended, ranks, weights, folds)
         moves = np.abs(self._attribute(np.hstack(samples))[1]).sum(axis=0)
         self.feature_importances_ = moves / (moves.sum() or 1)
         return self
