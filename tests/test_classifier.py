@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 
 from aeon_ordinal.classification import OrdinalShapeletClassifier
-from aeon_ordinal.datasets import SERIES_KINDS, make_graded_series
+from aeon_ordinal.datasets import SERIES_KINDS, make_graded_series, with_metadata
 from aeon_ordinal.metrics import get_scorer, log_loss, mean_absolute_error
 from aeon_ordinal.tabular import OrdinalRidgeClassifier, make_svm
 from aeon_ordinal.transformations import SAX, CDCoverShapeletTransform
@@ -80,8 +80,8 @@ def test_a_transformer_is_a_view(view):
     alone = OrdinalShapeletClassifier(features=(), views=[view], random_state=0)
     assert alone.fit(X[:40], y[:40]).score(X[40:], y[40:]) > 0.85
     added = OrdinalShapeletClassifier(views=[view], random_state=0).fit(X, y)
-    assert added.shares_.shape == (4, 2)
-    assert_allclose(added.shares_.sum(), 1)
+    assert added.weights_[type(view).__name__].index.tolist() == ["Ridge", "Forest"]
+    assert_allclose(added.weights_.sum(), 1)
     assert not view.is_fitted
 
 
@@ -132,3 +132,47 @@ def test_fit_predict_is_held_out_and_keeps_the_order():
 def test_bad_parameters_are_named(bad):
     with pytest.raises((TypeError, ValueError), match=next(iter(bad))):
         OrdinalShapeletClassifier(**bad).fit(*oracles.bumps())
+
+
+def last_reading(rng, strength):
+    X = rng.normal(size=(len(strength), 15, 40))
+    X[:, 7, -1] = 4 * strength
+    return X
+
+
+def frequency(rng, strength):
+    phases = np.outer(0.2 + 0.05 * strength, np.arange(200)) + rng.random(
+        (len(strength), 1)
+    )
+    return (np.sin(2 * np.pi * phases) + rng.normal(0, 1.5, phases.shape))[:, None]
+
+
+def shared_drift(rng, strength):
+    drift = (
+        strength[:, None, None] * np.linspace(0, 1, 30) * rng.choice([-1, 1], (40, 1))
+    )
+    return drift + rng.normal(size=drift.shape)
+
+
+def subjects_offset(rng, strength):
+    offsets = rng.normal(0, 10, (len(strength) // 16, 2, 1)).repeat(16, axis=0)
+    bumps = strength[:, None, None] * np.hanning(50)
+    return offsets + bumps + rng.normal(0, 0.1, (len(strength), 2, 50))
+
+
+def coupling(rng, strength):
+    a, b = rng.normal(size=(2, len(strength), 1, 400))
+    angles = np.arccos(1.8 * strength - 0.9)[:, None, None]
+    return np.hstack([a, np.cos(angles) * a + np.sin(angles) * b])
+
+
+@pytest.mark.parametrize(
+    "signal", [last_reading, frequency, shared_drift, subjects_offset, coupling]
+)
+def test_each_kind_of_signal_is_found_in_new_subjects(signal):
+    rng = np.random.default_rng(0)
+    strength = rng.random(320)
+    X = with_metadata(signal(rng, strength), groups=np.arange(320) // 16)
+    y = (4 * strength).astype(int)
+    model = OrdinalShapeletClassifier(random_state=0).fit(X[:192], y[:192])
+    assert mean_absolute_error(y[192:], model.predict(X[192:])) < 0.2

@@ -43,12 +43,16 @@ def test_all_estimators_takes_aeons_filters():
 
     transformers = [
         "CDCoverShapeletTransform",
+        "ChannelPairFeatures",
         "FuzzyRoughChannelSelector",
         "FuzzyRoughSelector",
+        "MixedChannelFeatures",
         "SAX",
         "ShapeletFeatures",
         "SpanFeatures",
+        "SpectrumFeatures",
         "TRepTransformer",
+        "ValueFeatures",
     ]
     assert names(type_filter="transformer") == transformers
     others = [BaseClassifier, "forecaster", "anomaly-detector"]

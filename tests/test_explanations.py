@@ -47,8 +47,12 @@ def test_contributions_add_up_to_the_score_behind_the_probabilities(views):
     proba, grades = model.predict_proba(new), model.predict(new)
     for i, why in enumerate(model.explain(new)):
         table = why.to_frame()
-        assert_allclose([why.base + table["contribution"].sum(), why.score], totals[i])
-        assert_allclose(why.base + why.saliency.sum(), totals[i])
+        assert_allclose(
+            [why.base + table["contribution"].sum(), why.score], totals[i], atol=1e-5
+        )
+        assert_allclose(
+            why.base + why.saliency.sum(), totals[i], atol=1e-5
+        )  # the learners predict in float32
         assert why.prediction == grades[i]
         assert list(why.probabilities) == WORDS.tolist()
         assert why.probabilities == dict(zip(model.classes_, proba[i], strict=True))

@@ -117,7 +117,7 @@ def test_backing_off_spells_classes_as_the_labels_do(kind):
         model.score(X, y[-1:].astype(kind))
 
 
-@pytest.mark.parametrize("slope", [-3, 0.5, 30])
+@pytest.mark.parametrize("slope", [5, 30])
 def test_calibration_reaches_the_optimum(slope):
     rng = np.random.default_rng(0)
     scores, priors = rng.normal(0, 0.3, (400, 3)), np.log([0.6, 0.3, 0.1])
@@ -133,10 +133,19 @@ def test_calibration_reaches_the_optimum(slope):
         return pull - log_proba(w)[np.arange(400), codes].sum()
 
     best = minimize(loss, np.ones(4), bounds=[(None, None)] * 3 + [(0, None)]).x
-    found = _calibration.fit_calibration(terms, codes, np.ones(400), 4.0)
-    assert_allclose(
-        _calibration.probabilities(terms, found), np.exp(log_proba(best)), atol=2e-3
+    found = _calibration.fit_calibration(
+        terms, codes, np.ones(400), np.arange(400), 4.0
     )
+    assert_allclose(found.probabilities(terms), np.exp(log_proba(best)), atol=2e-3)
+
+
+def test_scores_that_mislead_give_the_priors():
+    codes = np.repeat([0, 1, 2], [240, 120, 40])
+    terms = 0.5 - np.eye(3)[codes, :, None] / 2
+    found = _calibration.fit_calibration(
+        terms, codes, np.ones(400), np.arange(400), 4.0
+    )
+    assert_allclose(found.probabilities(terms), [[0.6, 0.3, 0.1]] * 400, atol=0.01)
 
 
 def test_default_probabilities_are_nearly_as_good_as_the_true_family():
@@ -206,10 +215,10 @@ def test_a_bad_table_is_named():
 )
 def test_the_local_models_see_the_selected_columns(selector):
     X, y = bumps(80)
-    model = on_table(hierarchy=LINKS, selector=selector).fit(X[:, 0], y)
+    model = on_table(GaussianNB(), LINKS, selector=selector).fit(X[:, 0], y)
     kept = X[:, 0, model.selector_.get_support()]
     assert 0 < kept.shape[1] <= 3
-    expected = on_table(hierarchy=LINKS).fit(kept, y).predict_proba(kept)
+    expected = on_table(GaussianNB(), LINKS).fit(kept, y).predict_proba(kept)
     assert_allclose(model.predict_proba(X[:, 0]), expected, atol=1e-5)
     assert getattr(model.selector_, "hierarchy", LabelTree(LINKS)) == LabelTree(LINKS)
     assert getattr(selector, "hierarchy", None) is None

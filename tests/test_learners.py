@@ -5,7 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
+from sklearn.preprocessing import KernelCenterer
 
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners import Scaling, _blend, _ridge
@@ -13,9 +15,9 @@ from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._calibration import (
     fit_calibration,
     ordinal_terms,
-    probabilities,
 )
 from aeon_ordinal.learners._forest import grow_forest
+from aeon_ordinal.learners._kernel_ridge import fit_kernel_ridge
 
 
 @settings(max_examples=20)
@@ -26,7 +28,9 @@ def test_ridge_equals_refitting_without_each_fold(rng, width):
     folds = rng.permutation(14) % 4 - 1
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_ridge, "_CELLS", 12)
-        model, held_out = _ridge.fit_ridge(table, targets, weights, folds, Workers())
+        model, held_out = _ridge.fit_ridge(
+            table, targets, weights, [folds == fold for fold in range(3)], Workers()
+        )
 
     def refit(keep):
         return Ridge(model.alpha).fit(table[keep], targets[keep], weights[keep])
@@ -54,9 +58,11 @@ def test_calibration_recovers_known_chances_from_shrunken_scores():
     truth = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
     ranks = (rng.random((20_000, 1)) > truth.cumsum(axis=1)).sum(axis=1)
     scores = logits[:, 1:2] * [0.05, 0.03] + [0.6, 0.3]
-    model = fit_calibration(ordinal_terms(scores), ranks, np.ones(20_000))
-    assert_allclose(probabilities(ordinal_terms(scores), model), truth, atol=0.03)
-    crossed = probabilities(ordinal_terms(np.array([[-0.5, 1.5]])), model)
+    model = fit_calibration(
+        ordinal_terms(scores), ranks, np.ones(20_000), np.arange(20_000)
+    )
+    assert_allclose(model.probabilities(ordinal_terms(scores)), truth, atol=0.03)
+    crossed = model.probabilities(ordinal_terms(np.array([[-0.5, 1.5]])))
     assert (crossed > 0).all()
     assert_allclose(crossed.sum(), 1)
 
@@ -99,7 +105,7 @@ def test_a_root_takes_the_split_with_the_least_ranked_probability_score(rng):
     table = rng.integers(2, size=(100, 16)).astype(np.float32)
     ranks, weights = np.arange(100) % 4, rng.uniform(0.5, 2, 100)
     inside = rng.permutation(100) < 80
-    trees, _ = grow_forest(table, ranks, weights, inside, 1, rng)
+    trees, gains = grow_forest(table, ranks, weights, inside, 1, rng)
 
     def loss(side):
         targets, mass = above(ranks)[side], weights[side]
@@ -107,6 +113,8 @@ def test_a_root_takes_the_split_with_the_least_ranked_probability_score(rng):
 
     losses = [loss(inside & (x > 0)) + loss(inside & (x == 0)) for x in table.T]
     assert_allclose(losses[trees.links[0, 0]], min(losses), rtol=1e-5)
+    left = ((trees.predict(table) - above(ranks)) ** 2).sum(axis=1) @ (weights * inside)
+    assert_allclose(gains.sum(), loss(inside) - left, rtol=1e-3)
 
 
 @settings(max_examples=20)
@@ -116,12 +124,39 @@ def test_weights_are_the_constrained_optimum(rng):
     noise = rng.normal(size=(4, 60, 2)) * rng.uniform(0.1, 2, (4, 1, 1))
     scores = above(ranks) + noise + noise[0]
 
+    pull = _blend._EVENNESS * ((scores - above(ranks)) ** 2).sum(axis=(1, 2)).min()
+
     def loss(weights):
         error = _blend.blend(scores, weights) - above(ranks)
-        return (error**2).sum() + _blend._EVENNESS * ((weights - 0.25) ** 2).sum()
+        return (error**2).sum() + pull * ((weights - 0.25) ** 2).sum()
 
     whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1}
     best = minimize(loss, [0.25] * 4, bounds=[(0, 1)] * 4, constraints=whole, tol=1e-9)
     assert_allclose(
         _blend.fit_blend(scores, above(ranks), np.ones(60)), best.x, atol=1e-3
     )
+
+
+@settings(max_examples=10)
+@given(oracles.rngs)
+def test_the_kernel_ridge_is_near_the_exact_one_and_its_credits_add_up(rng):
+    table, relevance = (
+        rng.normal(size=(80, 3)).astype(np.float32),
+        np.array([4.0, 1, 0]),
+    )
+    targets = above(np.digitize(np.abs(table[:, 0]), [0.5, 1]))
+    model = fit_kernel_ridge(table, targets, np.ones(80), relevance, rng)
+    points = table * np.sqrt(relevance / (relevance @ table.var(axis=0)))
+    kernel = np.exp(-cdist(points, points, "sqeuclidean") / 2)
+    kernel = KernelCenterer().fit_transform(kernel)
+    penalised = kernel + 0.05 * kernel.diagonal().mean() * np.eye(80)
+    exact = targets.mean(0) + kernel @ np.linalg.solve(
+        penalised, targets - targets.mean(0)
+    )
+    assert np.abs(model.predict(table) - exact).mean() < 0.04
+    credits = np.zeros(table.shape)
+    base = model.attribute(table, 1.0, credits)
+    assert_allclose(
+        base + credits.sum(axis=1), model.predict(table).sum(axis=1), atol=1e-4
+    )
+    assert not credits[:, 2].any()

@@ -70,7 +70,7 @@ def test_a_categorical_keeps_its_order_and_the_model_explains():
 
 
 def test_pipelines_and_tuning_take_words():
-    shapelets = ours.CDCoverShapeletTransform(order=GRADES)
+    shapelets = ours.CDCoverShapeletTransform(normalise=False, order=GRADES)
     head = OrdinalRidgeClassifier(GRADES)
     tree = ours.FuzzyRoughChannelSelector() * ours.ShapeletTreeClassifier(order=GRADES)
     for pipeline in (
@@ -87,4 +87,4 @@ def test_pipelines_and_tuning_take_words():
 
 def test_an_adapter_can_be_anothers_parameter():
     model = ours.OrdinalShapeletClassifier(features=(), views=[ours.SAX(4)])
-    assert model.fit(X, RANKS).shares_.shape == (1, 2)
+    assert model.fit(X, RANKS).weights_.index[0] == ("SAX", "Ridge")

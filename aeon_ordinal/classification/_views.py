@@ -55,7 +55,7 @@ def overfits(part: BaseEstimator) -> bool:
 
     aeon's and our own say so by a tag. Any other is taken to.
     """
-    if type(part) is ShapeletFeatures:  # its search is too blunt to fit noise
+    if type(part) is ShapeletFeatures:  # tests on noise show that it does not
         return False
     if isinstance(part, BaseFeatures) or type(part).__module__.startswith("aeon"):
         inner = [p for p in part.get_params().values() if isinstance(p, BaseEstimator)]

@@ -14,7 +14,7 @@ from scipy.special import log_softmax, softmax
 from aeon_ordinal.learners._folds import Folds
 
 _PENALTY = 0.1
-_CHANCE = 8.0  # the likelihood-ratio statistic that chance alone may reach
+_CHANCE = 6.0  # the likelihood-ratio statistic that chance alone may reach
 _TRUST = 8.0  # the least slope on the first term, times the number of units
 
 
@@ -71,7 +71,8 @@ def fit_calibration(
 ) -> Calibration:
     """Fit a calibration to (case, class, term) terms by penalised likelihood.
 
-    The penalty draws it towards the class priors and ``usual_slopes``. A case whose
+    The first term is the mass that the scores give a class. The penalty draws the fit
+    towards the class priors and ``usual_slopes``. A case whose
     ``counted`` is 0 adds to the priors alone. Cases with the same ``units`` may depend
     on each other. A fit that chance could explain is drawn back to the priors.
     """
@@ -107,10 +108,12 @@ def fit_calibration(
     model = minimize(loss, usual, jac=True, bounds=bounds, options=options).x
     log_odds = model[:n_classes, None] + np.tensordot(model[n_classes:], terms, 1)
     model *= _credibility(log_odds.T, log_priors, codes, weights, units)
-    # A few units cannot show that the scores are worthless.
-    model[n_classes] = max(model[n_classes], _TRUST / len(np.unique(units)))
     offsets, slopes = np.split(model, [n_classes])
-    return Calibration(offsets + log_priors - middle @ slopes, slopes)
+    offsets += log_priors - middle @ slopes
+    # A few units cannot show that the scores are worthless.
+    lacking = max(0, _TRUST / len(np.unique(units)) - slopes[0])
+    slopes[0] += lacking
+    return Calibration(offsets - lacking * softmax(log_priors), slopes)
 
 
 def _credibility(

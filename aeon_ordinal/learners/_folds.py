@@ -97,6 +97,6 @@ def _cuts(jumps: np.ndarray, n_folds: int) -> np.ndarray:
     """Move each of the even cuts, by half a run at most, to the largest jump."""
     run = (len(jumps) + 1) / n_folds
     even = run * np.arange(1, n_folds)[:, None]
-    moves = np.abs(np.arange(1, len(jumps) + 1) - even) / (run / 2)
-    worth = jumps / (np.median(jumps) or 1) - _STAY * moves
-    return np.where(moves <= 1, worth.round(3), -np.inf).argmax(axis=1)
+    moves = (np.arange(1, len(jumps) + 1) - even) / (run / 2)
+    worth = jumps / (np.median(jumps) or 1) - _STAY * np.abs(moves)
+    return np.where((moves > -1) & (moves <= 1), worth.round(3), -np.inf).argmax(axis=1)

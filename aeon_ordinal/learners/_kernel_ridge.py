@@ -1,8 +1,6 @@
 """A ridge with a Gaussian kernel, by random Fourier features.
 
 Unlike an exact kernel ridge it keeps no training case, and its time is linear in them.
-The method is that of Rahimi and Recht, "Random features for large-scale kernel
-machines", 2007.
 """
 
 from dataclasses import dataclass, replace

@@ -35,8 +35,6 @@ def fit_nominal_ridge(
     """
     counts, weights = np.bincount(codes), np.ones(len(codes))
     ridge, own_scores = score_classes(table, codes, folds.tests)
-    if not table.any():
-        return replace(ridge, intercept=np.log(counts))
     held_out = own_scores if held_out is None else held_out
     mixings = [np.eye(len(counts))]
     if len(counts) > 2 and len(table) >= _TALL * table.shape[1]:

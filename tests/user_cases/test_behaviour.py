@@ -22,7 +22,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps, ragged
 
 from aeon_ordinal import all_estimators  # noqa: F401  (for the child processes)
-from aeon_ordinal.transformations import CDCoverShapeletTransform, TRepTransformer
+from aeon_ordinal.transformations import (
+    CDCoverShapeletTransform,
+    ShapeletFeatures,
+    TRepTransformer,
+)
 
 X, Y = bumps(n_channels=2)
 THREADED = [cls for cls in SERIES if "n_jobs" in cls().get_params()]
@@ -114,7 +118,8 @@ for shape in (1, 1), (17, 15), (70, 33), (300, 270):
         *(
             f"{cls.__name__}"
             for cls in THREADED
-            if cls not in [CDCoverShapeletTransform, *SELECTORS]
+            # ShapeletFeatures searches a bounded sample, so its fit is never long.
+            if cls not in [CDCoverShapeletTransform, ShapeletFeatures, *SELECTORS]
         ),
     ],
 )

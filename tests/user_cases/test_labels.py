@@ -19,7 +19,7 @@ from oracles import bumps
 from sklearn.model_selection import GridSearchCV, KFold
 
 from aeon_ordinal.metrics import get_scorer
-from aeon_ordinal.transformations import CDCoverShapeletTransform
+from aeon_ordinal.transformations import CDCoverShapeletTransform, ShapeletFeatures
 
 WORDS = ["none", "mild", "moderate", "severe"]
 X, Y = bumps()
@@ -106,7 +106,8 @@ def test_tiny_classes_give_a_usable_model(cls, counts):
     few = {"n_shapelets": 5} if cls is CDCoverShapeletTransform else {}
     found = np.array(output(fit(cls, series, y, **few), series))
     assert found.size
-    assert (found >= 0).all()
+    assert np.isfinite(found).all()
+    assert cls is ShapeletFeatures or (found >= 0).all()  # levels have a sign
     if cls in CLASSIFIERS:
         assert_allclose(found.sum(axis=1), 1)
 
