@@ -70,7 +70,9 @@ def test_a_categorical_keeps_its_order_and_the_model_explains():
 
 
 def test_pipelines_and_tuning_take_words():
-    shapelets = ours.CDCoverShapeletTransform(normalise=False, order=GRADES)
+    shapelets = ours.CDCoverShapeletTransform(
+        10, "pearson", "random", 300, normalise=False, random_state=0, order=GRADES
+    )
     head = OrdinalRidgeClassifier(GRADES)
     tree = ours.FuzzyRoughChannelSelector() * ours.ShapeletTreeClassifier(order=GRADES)
     for pipeline in (

@@ -14,6 +14,7 @@ from aeon_ordinal._workers import Workers
 _ALPHAS = np.logspace(-3.5, 2.5, 9).tolist()  # times an average row's squared length
 _LARGEST_SIDE, _PART_WIDTH = 2048, 1024  # time is cubic in a table's smaller side
 _TUNED_ON = 300  # about the side of a table on which to choose the penalty
+_ROUNDING = 1e-9  # in a scaled table, rows that are shorter say nothing
 _CELLS = 2**22  # table cells handled at once
 
 # Given a penalty, a solver returns (row or column, target) coefficients and intercepts.
@@ -188,7 +189,7 @@ def _tune(
     tests: list[np.ndarray],
 ) -> _Solution:
     """Walk downhill from the middle penalty, and solve for all cases where it ends."""
-    alphas = np.multiply(relative, problem.unit or 1)
+    alphas = np.multiply(relative, problem.unit + _ROUNDING)
     folds = [(test, problem.solver(~test), problem.design(test)) for test in tests]
 
     @cache
