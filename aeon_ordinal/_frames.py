@@ -1,8 +1,26 @@
 """The order of cases and times in pandas frames."""
 
+import re
+
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+
+
+def as_pandas[T](table: T) -> T | pd.DataFrame:
+    """Turn another library's frame, such as polars', into pandas'. Leave all else."""
+    if isinstance(table, pd.DataFrame) or not nw.dependencies.is_into_dataframe(table):
+        return table
+    # Their own to_pandas needs pyarrow.
+    return pd.DataFrame(
+        {
+            column.name: pd.Categorical(column.to_list(), column.dtype.categories, True)
+            if isinstance(column.dtype, nw.Enum)
+            else column.to_numpy()
+            for column in nw.from_native(table, eager_only=True).iter_columns()
+        }
+    )
 
 
 def is_long(frame: pd.DataFrame) -> bool:
@@ -41,7 +59,13 @@ def check_case_order(X: object, y: object) -> None:
 
 
 def check_columns(columns: pd.Index) -> None:
-    """Refuse numbered columns that are out of order, as t1, t10, t2 are."""
+    """Refuse columns that are no times, or are out of order, as t1, t10, t2 are."""
+    if words := [c for c in columns if isinstance(c, str) and not re.search(r"\d", c)]:
+        raise ValueError(
+            f"Each column of X would be a time point, but {words[:6]} name no time. "
+            "Read a table with ids, times or labels by datasets.from_long or "
+            "from_wide. If these are readings in time order, pass X.to_numpy()."
+        )
     parts = columns.astype(str).str.extract(r"^(\D*?)(-?\d+\.?\d*)$")
     times = parts[1].astype(float)
     if (
@@ -52,6 +76,17 @@ def check_columns(columns: pd.Index) -> None:
         raise ValueError(
             f"The columns of X, {columns[:12].tolist()}, are not in the order of "
             "their numbers. Put them in time order."
+        )
+
+
+def check_rows(table: np.ndarray) -> None:
+    """Refuse rows that start with an id and a time which restarts with each new id."""
+    new_id, step = np.diff(table[:, :2], axis=0).T
+    restarts = new_id != 0
+    if 0 < 4 * restarts.sum() < len(table) and ((step <= 0) == restarts).all():
+        raise ValueError(
+            "X seems to have a row for each case and time, with ids and times in its "
+            "first two columns. Read it with datasets.from_long."
         )
 
 

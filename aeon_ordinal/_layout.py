@@ -7,9 +7,9 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from aeon_ordinal._frames import is_long, usual_step
+from aeon_ordinal._frames import as_pandas, is_long, usual_step
 from aeon_ordinal._labelled import is_labelled
-from aeon_ordinal._typing import Collection
+from aeon_ordinal._typing import Collection, SeriesLike
 
 _MARK = "aeon_ordinal"
 _SAME_STEP = 1.12  # the greatest ratio: a month has from 28 to 31 days
@@ -23,6 +23,7 @@ class Layout(TypedDict, total=False):
     channels: list[str]
     by_name: bool  # false if the names may be stale, and so can only refuse
     step: float | str  # a duration is text, which any format can save
+    grades: list[str]  # of the labels read with them, if sorting would reorder these
 
 
 def make_layout(
@@ -50,14 +51,24 @@ def coordinates(layout: Layout) -> dict[Hashable, object]:
 
 def mark(cases: Collection, layout: Layout) -> Collection:
     """Note a layout in the dtype of plain arrays, where other libraries ignore it."""
-    dtype = np.dtype(np.float64, metadata={_MARK: layout | {"by_name": False}})
+    dtype = np.dtype(cases[0].dtype.type, metadata={_MARK: layout | {"by_name": False}})
     if isinstance(cases, list):
         return [case.view(dtype) for case in cases]
     return cases.view(dtype)
 
 
+def mark_grades(X: SeriesLike, grades: list[str] | None) -> SeriesLike:
+    """Add grades to the note in the dtype of arrays or of labelled series."""
+    if not grades:
+        return X
+    if is_labelled(X):
+        return X.copy(deep=False, data=mark_grades(X.values, grades))
+    return mark(X, layout_of(X) | {"grades": grades})
+
+
 def layout_of(X: object) -> Layout:
     """Read what a collection, as the user gave it, says of its channels and step."""
+    X = as_pandas(X)
     first = X[0] if isinstance(X, list) and X else X
     if isinstance(first, np.ndarray):
         has_channels = first.ndim == 2 + (first is X)

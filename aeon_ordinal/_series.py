@@ -8,7 +8,14 @@ import pandas as pd
 from aeon.utils.validation.collection import get_type, is_equal_length
 from pandas.api.types import is_numeric_dtype
 
-from aeon_ordinal._frames import check_case_order, check_columns, is_long, split_frame
+from aeon_ordinal._frames import (
+    as_pandas,
+    check_case_order,
+    check_columns,
+    check_rows,
+    is_long,
+    split_frame,
+)
 from aeon_ordinal._labelled import is_labelled, values_of
 from aeon_ordinal._layout import conform, layout_of, share_channels
 from aeon_ordinal._packed import Packed
@@ -47,6 +54,7 @@ class CleansSeries(CarriesFormat):
             cases = conform(cases, layout, self.metadata_)
         cases, has_missing = _clean(cases)
         if store_metadata:
+            _check_axes(cases)
             unequal = not is_equal_length(cases)
             self.metadata_ = {
                 "multivariate": len(cases[0]) > 1,
@@ -91,6 +99,17 @@ def _clean(cases: Collection) -> tuple[Collection, bool]:
     return _fill(series), True
 
 
+def _check_axes(cases: Collection) -> None:
+    """Refuse training data whose last axis cannot be time."""
+    if all(case.shape[1] == 1 for case in cases):
+        raise ValueError(
+            f"Each case of X would be {len(cases[0])} channel(s) of one point. If time "
+            f"is the middle axis, pass X.transpose(0, 2, 1). {_LAYOUT}"
+        )
+    if isinstance(cases, np.ndarray) and cases.shape[1] == 1:
+        check_rows(cases[:, 0])
+
+
 def _check_size(series: Packed) -> None:
     if (too_large := np.abs(series.values) > LARGEST).any():
         point = too_large.argmax()
@@ -105,8 +124,8 @@ def _check_size(series: Packed) -> None:
 
 def as_cases(X: SeriesLike) -> Collection:
     """Turn any of aeon's collection types into a 3D array or a list of 2D arrays."""
-    if is_labelled(X):
-        X = values_of(X)
+    X = values_of(X) if is_labelled(X) else as_pandas(X)
+    X = list(map(_count_booleans, X)) if isinstance(X, list) else _count_booleans(X)
     if isinstance(X, list | np.ndarray | pd.DataFrame) and len(X) == 0:
         raise ValueError(f"X has no cases. {_LAYOUT}")
     if isinstance(X, list) and all(isinstance(case, np.ndarray) for case in X):
@@ -122,8 +141,10 @@ def as_cases(X: SeriesLike) -> Collection:
             f"X is not a collection of series ({error}). {_LAYOUT}"
         ) from None
     if isinstance(X, list):
-        if isinstance(X[0], pd.DataFrame) and share_channels(X):
-            X = [case.reindex(X[0].index) for case in X]
+        if isinstance(X[0], pd.DataFrame):
+            check_columns(X[0].columns)
+            if share_channels(X):
+                X = [case.reindex(X[0].index) for case in X]
         return [_floats(case) for case in X]
     if isinstance(X, pd.DataFrame):
         check_columns(X.columns)
@@ -132,6 +153,12 @@ def as_cases(X: SeriesLike) -> Collection:
             f"X of shape {X.shape} would be {len(X)} cases of one point each. {_LAYOUT}"
         )
     return _floats(X) if X.ndim == 3 else _floats(X)[:, None]
+
+
+def _count_booleans[T](values: T) -> T | np.ndarray:
+    """aeon takes only numbers."""
+    is_boolean = isinstance(values, np.ndarray) and values.dtype == bool
+    return _floats(values) if is_boolean else values  # type: ignore[arg-type]
 
 
 def _floats(values: np.ndarray | pd.DataFrame) -> np.ndarray:

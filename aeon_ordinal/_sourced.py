@@ -11,7 +11,7 @@ import pandas as pd
 
 from aeon_ordinal._frames import check_case_order
 from aeon_ordinal._labelled import is_labelled, label
-from aeon_ordinal._layout import coordinates, layout_of
+from aeon_ordinal._layout import coordinates, layout_of, mark_grades
 from aeon_ordinal._series import CleansSeries
 from aeon_ordinal._typing import Collection, Labels, SeriesLike
 
@@ -47,8 +47,9 @@ class KeepsSource(CleansSeries):
         ``channels`` are the model's channels that they stand for, if any, and
         ``stride`` is the number of input points for each of theirs.
         """
+        grades = self.metadata_.get("grades")
         if not (isinstance(X, _Sourced) and is_labelled(source := X.source)):
-            return out
+            return mark_grades(out, grades)
         layout = layout_of(source)
         if self.metadata_.get("by_name") and layout.get("by_name"):
             layout["channels"] = self.metadata_["channels"]  # as they were matched
@@ -58,7 +59,7 @@ class KeepsSource(CleansSeries):
         if "step" in coords:
             coords["step"] = np.asarray(coords["step"]) * stride
         by_case = source.isel(channel=0, time=0, drop=True).coords.variables
-        return label(out, {**by_case, **coords})
+        return mark_grades(label(out, {**by_case, **coords}), grades)
 
 
 def check_source_order(X: Collection, y: Labels | None) -> None:

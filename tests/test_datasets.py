@@ -21,7 +21,8 @@ ORDER = ["Benign", "Dominant", "Unused", "Malignant"]
 def write_ts(path, labels, *, numeric=False, length=3):
     """Write a file whose case i is flat at the level i."""
     path.parent.mkdir(exist_ok=True)
-    target = "@targetLabel true" if numeric else "@classLabel true some labels"
+    listed = " ".join(sorted(set(map(str, labels)) - {"?"}))
+    target = "@targetLabel true" if numeric else f"@classLabel true {listed}"
     rows = [f"{','.join([str(i)] * length)}:{y}" for i, y in enumerate(labels)]
     path.write_text("\n".join(["@problemName Own", target, "@data", *rows]))
     return path
@@ -82,7 +83,9 @@ def test_words_keep_their_spelling_and_order(tmp_path):
 @pytest.mark.parametrize(
     ("labels", "order", "expected"),
     [
-        (["Benign", "Malignant"], None, ["benign", "malignant"]),
+        (["Benign", "Malignant"], None, ["Benign", "Malignant"]),
+        (["a", "A"], ["a", "A"], ["a", "A"]),
+        (["mild", "NONE"], ["None", "Mild"], ["Mild", "None"]),
         (["0.5", "1.5", "10"], None, ["0.5", "1.5", "10"]),
         (["1.0", "3.0"], [3, 2, 1], [1, 3]),
     ],
@@ -96,8 +99,7 @@ def test_other_labels(tmp_path, labels, order, expected):
     ("labels", "numeric", "params", "message"),
     [
         (ORDER, False, {}, "order="),
-        (ORDER, False, {"order": ORDER[:3]}, "malignant"),
-        (["a", "A"], False, {"order": ["a", "A"]}, "ignores case"),
+        (ORDER, False, {"order": ORDER[:3]}, "Malignant"),
         ([1, "?"], False, {}, "case 1 is missing"),
         ([1, "?"], True, {}, "case 1 is nan"),
         ([1, 2], True, {"order": [1, 2]}, "numeric target"),

@@ -118,7 +118,7 @@ def resolve_datasets(
 def _name(source: object) -> str:
     if not isinstance(source, str | Path):
         raise TypeError("Give arrays a name: pass datasets={'name': (X, y)}.")
-    return re.sub(r"(_TRAIN|_TEST)?\.ts$|\.npz$", "", Path(source).absolute().name)
+    return re.sub(r"(?i)(_TRAIN|_TEST)?\.ts$|\.npz$", "", Path(source).absolute().name)
 
 
 def _pairs(arrays: object) -> list[Cases]:

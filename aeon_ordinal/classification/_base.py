@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from aeon_ordinal._features.spans import sketch
 from aeon_ordinal._frames import check_case_order
 from aeon_ordinal._labelled import groups_of
+from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
@@ -130,6 +131,7 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
             return np.asarray(y)
         # Only here is a Categorical's order still to be seen.
         if self._needs_order or self.order is not None or declared_order(y) is not None:
+            check_codes(self.metadata_, y, self.order)
             scale, labels = check_grades(y, self.order, n_cases)
             self.order_ = scale.grades
         else:

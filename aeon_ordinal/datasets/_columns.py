@@ -8,11 +8,20 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype, is_object_dtype, is_string_dtype
 
+from aeon_ordinal._frames import as_pandas
+
 _NO_READING = ["na", "n/a", "#n/a", "nan", "null", "none"]
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d\d?)?")  # neither 007 nor 1.500
+_THOUSANDS = r"[-+]?(?:0|[1-9]\d{0,2}(?:\.\d{3})*)"
+_AS_NUMBERS = (
+    "pandas.read_csv applies decimal= and thousands= only to a column that is all "
+    "numbers, so list each mark of a missing reading in na_values=, as in ['', 'NA']."
+)
 
 
 def tidy(frame: pd.DataFrame, keys: list[Hashable]) -> pd.DataFrame:
     """Trim text, and drop empty rows, unnamed empty columns and saved row numbers."""
+    frame = as_pandas(frame)
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(
             f"Pass a DataFrame, as pandas.read_csv gives; got {type(frame).__name__}."
@@ -60,13 +69,15 @@ def readings(column: pd.Series) -> np.ndarray:
     if not is_numeric_dtype(column):
         text = column.astype("string")
         column = text.mask(text.str.lower().isin(_NO_READING))
-        numbers = pd.to_numeric(column, errors="coerce")
+        _check_points(column.dropna())
+        flags = column.str.lower().map({"false": "0", "true": "1"})
+        numbers = pd.to_numeric(column.mask(flags.notna(), flags), errors="coerce")
     values = numbers.to_numpy(float, na_value=np.nan)
     if (bad := ~np.isfinite(values) & column.notna().to_numpy()).any():
         raise ValueError(
             f"{cell(column, bad)} is not a finite number. Correct it, or leave the "
             "column out if it holds no readings. For 1,5 give pandas.read_csv "
-            "decimal=',' or thousands=','."
+            f"decimal=',' or thousands=','. {_AS_NUMBERS}"
         )
     return values
 
@@ -108,11 +119,28 @@ def cell(column: pd.Series, where: np.ndarray | pd.Series) -> str:
     return f"{value!r} in the column {column.name!r} (row {row!r})"
 
 
+def _check_points(text: pd.Series) -> None:
+    """Refuse numbers as text in which every point could mark thousands."""
+    pointed = text.str.contains(".", regex=False)
+    if pointed.any() and text.str.fullmatch(_THOUSANDS).all():
+        raise ValueError(
+            f"{cell(text, pointed)} is text, and its point could mark decimals or "
+            f"thousands. {_AS_NUMBERS} Or convert it with pandas.to_numeric."
+        )
+
+
 def _trim(column: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(column)
     cells = [
         (c.strip() or None) if isinstance(c, str) else c for c in distinct.tolist()
     ]
+    # Given keep_default_na=False, pandas reads numbers as text if any cell is empty.
+    if None in cells and all(
+        c is None or (isinstance(c, str) and _PLAIN_NUMBER.fullmatch(c)) for c in cells
+    ):
+        cells = [
+            c and (float(c) if float(c) % 1 else int(c.split(".")[0])) for c in cells
+        ]
     values = np.fromiter([*cells, None], object)[codes]
     return pd.Series(values, column.index, object)
 

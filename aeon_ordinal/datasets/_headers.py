@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 # A header's last number or clock time, with the text before and after it.
@@ -35,6 +36,36 @@ def split_headers(headers: pd.Series) -> tuple[pd.Series, pd.Series]:
             "readings in time order in columns=."
         )
     return channels, times
+
+
+def check_header(table: pd.DataFrame) -> None:
+    """Refuse names that seem to be the readings of a file's first case.
+
+    Those are unevenly spaced, and either in no order or like the values below them.
+    """
+    if table.shape[1] < 3 or not all(isinstance(name, str) for name in table):
+        return
+    # read_csv renames a second 0.5 to 0.5.1, and an empty name to Unnamed: 3.
+    table = table.loc[:, ~table.columns.str.startswith("Unnamed: ")]
+    text = table.columns.str.replace(r"^(-?\d+\.\d+)\.\d$", r"\1", regex=True)
+    numbers = pd.to_numeric(text, errors="coerce")
+    gaps = np.diff(np.sort(numbers))
+    if not len(gaps) or numbers.hasnans or gaps.max() < 1.1 * gaps.min():
+        return
+    below = table.apply(pd.to_numeric, errors="coerce").astype(float)
+    are_alike = np.mean(abs(numbers - below.mean()) <= 4 * below.std()) > 0.8
+    in_order = any(
+        names.is_monotonic_increasing or names.is_monotonic_decreasing
+        for names in (numbers, text)
+    )
+    steps = gaps / (gaps.min() or np.nan)
+    mostly_even = np.allclose(steps, steps.round()) and np.median(steps) < 1.5
+    if are_alike or not (in_order or (mostly_even and len(gaps) > 9)):
+        raise ValueError(
+            f"The names {table.columns[:6].tolist()} seem to be readings. If the file "
+            "has no header, give pandas.read_csv header=None. If they are times, give "
+            "step=, or list the readings in time order in columns=."
+        )
 
 
 def _iso_date(text: str) -> str:

@@ -1,18 +1,23 @@
 """Graded series from the archives and from ``.ts`` and ``.npz`` files."""
 
+import glob
+import os
 import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from aeon.datasets import load_classification, load_from_ts_file, load_regression
+from aeon.datasets import load_classification, load_regression
 from aeon.datasets.dataset_collections import get_downloaded_tsc_tsr_datasets
 from aeon.datasets.tser_datasets import tsr_zenodo
 
 from aeon_ordinal._labelled import is_labelled
-from aeon_ordinal._typing import Order, SeriesLike
+from aeon_ordinal._layout import layout_of, mark
+from aeon_ordinal._recoding import note_grades
+from aeon_ordinal._typing import Order, SeriesLike, Step
 from aeon_ordinal.datasets._npz import read_npz
 from aeon_ordinal.datasets._spectra import SPECTRA
+from aeon_ordinal.datasets._ts import read_ts
 from aeon_ordinal.labels import OrdinalScale
 
 ORDINAL_SUITE = (
@@ -42,7 +47,7 @@ BUNDLED_SETS = ("Covid3Month_disc", "CardanoSentiment")
 SPECTRA_SETS = tuple(SPECTRA)
 
 _SPLITS = ("TRAIN", "TEST")
-_SPLIT_FILE = re.compile(r"(.+)_(TRAIN|TEST)\.ts")
+_SPLIT_FILE = re.compile(r"(.+)_(TRAIN|TEST)\.ts", re.IGNORECASE)
 
 type Cases = tuple[SeriesLike, np.ndarray | pd.Series | pd.Categorical]
 
@@ -54,6 +59,7 @@ def load_ordinal(
     *,
     order: Order = None,
     n_grades: int = 5,
+    step: Step = None,
 ) -> Cases:
     """Load graded time series.
 
@@ -74,6 +80,8 @@ def load_ordinal(
     n_grades : int, default=5
         A numeric target is cut into this many grades, at quantiles of the training
         targets. A value on a cut goes to the lower grade.
+    step : number, duration or "ignore", optional
+        For a ``.ts`` file with timestamps, as in :func:`from_long`.
 
     Returns
     -------
@@ -89,7 +97,9 @@ def load_ordinal(
     """
     if split is not None and str(split).upper() not in _SPLITS:
         raise ValueError(f"split must be 'train', 'test' or None; got {split!r}.")
-    parts = load_ordinal_splits(source, extract_path, order=order, n_grades=n_grades)
+    parts = load_ordinal_splits(
+        source, extract_path, order=order, n_grades=n_grades, step=step
+    )
     if len(parts) == 1:
         if split is not None:
             raise ValueError(
@@ -111,6 +121,7 @@ def load_ordinal_splits(
     *,
     order: Order = None,
     n_grades: int = 5,
+    step: Step = None,
 ) -> list[Cases]:
     """Load the training and the test split at once, each as ``(X, y)``.
 
@@ -125,17 +136,15 @@ def load_ordinal_splits(
     folder = None if extract_path is None else Path(extract_path).expanduser()
     path = _find(source, folder)
     if path is None:
-        read = _fetch(str(source), folder)
-    elif path.suffix == ".npz":
-        return [*read_npz(path, order)]
+        read = _fetch(str(source), folder, step)
+    elif path.suffix.lower() == ".npz":
+        return [(note_grades(X, y), y) for X, y in read_npz(path, order)]
     else:
-        read = [load_from_ts_file(str(file)) for file in _files(path)]
+        read = [*read_ts(_files(path), step)]
     series, targets = zip(*read, strict=True)
-    if any(len(y) == 0 for y in targets):
-        raise ValueError(f"{source} has a file with no labelled case.")
     y = np.concatenate(targets)
     if y.dtype.kind != "f":
-        grades = _restore_labels(y, order)
+        grades = _grade(y, order)
     elif order is None:
         grades = _cut(y, targets[0], n_grades)
     else:
@@ -146,7 +155,10 @@ def load_ordinal_splits(
     parts = [grades[: len(series[0])], grades[len(series[0]) :]]
     if order is not None:
         parts = [pd.Series(part) for part in parts]
-    return list(zip(series, parts, strict=False))
+    return [
+        (note_grades(_join_series((X,)), grades), part)
+        for X, part in zip(series, parts, strict=False)
+    ]
 
 
 def join_cases(parts: list[Cases]) -> Cases:
@@ -174,7 +186,8 @@ def _join_series(series: tuple[SeriesLike, ...]) -> SeriesLike:
 
         return concat(labelled, "case", join="exact")
     cases = [np.asarray(case) for X in series for case in X]
-    return np.stack(cases) if len({case.shape for case in cases}) == 1 else cases
+    X = np.stack(cases) if len({case.shape for case in cases}) == 1 else cases
+    return mark(X, layout) if (layout := layout_of(series[0])) else X
 
 
 def _find(source: str | Path, folder: Path | None) -> Path | None:
@@ -186,7 +199,7 @@ def _find(source: str | Path, folder: Path | None) -> Path | None:
     return next(filled, path if path.is_dir() else None)
 
 
-def _fetch(name: str, folder: Path | None) -> list[Cases]:
+def _fetch(name: str, folder: Path | None, step: Step) -> list[Cases]:
     """Read a set from the package that holds it, or have aeon download it."""
     if name != Path(name).stem:
         raise FileNotFoundError(f"There is no file or folder {name!r}.")
@@ -200,14 +213,21 @@ def _fetch(name: str, folder: Path | None) -> list[Cases]:
     load = load_regression if name in tsr_zenodo else load_classification
     # Given a folder, aeon overlooks the sets that it already has.
     cache = None if name in get_downloaded_tsc_tsr_datasets() else folder
-    return [load(name, split, extract_path=cache) for split in _SPLITS]
+    read = [load(name, split, cache, return_metadata=True) for split in _SPLITS]
+    if not read[0][2]["timestamps"]:
+        return [(X, y) for X, y, _ in read]
+    # aeon has misread the files, so they are read again from where it keeps them.
+    home = cache or Path(os.environ.get("AEON_DATA", "~/aeon_data")).expanduser()
+    stem = name.removesuffix("_nmv").removesuffix("_eq")
+    variant = home / stem / f"{name}_TRAIN.ts"
+    return [*read_ts(_files(variant if variant.exists() else home / stem), step)]
 
 
 def _files(path: Path) -> list[Path]:
     """Return the training and test files that ``path`` stands for, or one file."""
     if path.is_dir():
-        own = path / f"{path.name}_TRAIN.ts"
-        found = [own] if own.exists() else sorted(path.glob("*_TRAIN.ts"))
+        found = _named(path, f"{path.name}_TRAIN.ts")
+        found = found or [*path.glob("*_TRAIN.ts", case_sensitive=False)]
         if len(found) != 1:
             raise ValueError(
                 f"The folder {path} must hold one <name>_TRAIN.ts file; it has "
@@ -215,13 +235,18 @@ def _files(path: Path) -> list[Path]:
                 "name and give the folder as extract_path (--data-dir)."
             )
         path = found[0]
-    if path.suffix != ".ts":
+    if path.suffix.lower() != ".ts":
         raise ValueError(f"{path} is not a .ts or .npz file.")
     if named := _SPLIT_FILE.fullmatch(path.name):
-        pair = [path.with_name(f"{named[1]}_{split}.ts") for split in _SPLITS]
-        if all(file.exists() for file in pair):
-            return pair
+        train, test = (_named(path.parent, f"{named[1]}_{s}.ts") for s in _SPLITS)
+        if len(train) == len(test) == 1:
+            return train + test
     return [path]
+
+
+def _named(folder: Path, name: str) -> list[Path]:
+    """Find the files with this name, in any letter case."""
+    return [*folder.glob(glob.escape(name), case_sensitive=False)]
 
 
 def _cut(y: np.ndarray, y_train: np.ndarray, n_grades: int) -> np.ndarray:
@@ -241,20 +266,17 @@ def _cut(y: np.ndarray, y_train: np.ndarray, n_grades: int) -> np.ndarray:
     return np.searchsorted(cuts, y)
 
 
-def _restore_labels(y: np.ndarray, order: Order) -> np.ndarray | pd.Categorical:
-    """Undo the rewriting of labels by aeon's reader, and check that they are graded."""
-    labels = pd.Series(y).str.strip().str.lower().replace("nan", None)
+def _grade(y: np.ndarray, order: Order) -> np.ndarray | pd.Categorical:
+    """Check that class labels are graded, and spell them as ``order`` does."""
+    labels = pd.Series(y, dtype="str").str.strip()
     if order is None:
         OrdinalScale.from_labels(labels)
         numbers = pd.to_numeric(labels, errors="coerce")
         whole = (numbers % 1 == 0).all()
         return numbers.to_numpy(dtype=int) if whole else labels.to_numpy(dtype=str)
-    grades = OrdinalScale(order).grades
-    as_read = [str(grade).lower().replace("?", "nan") for grade in grades]
-    if len(set(as_read)) < len(as_read):
-        raise ValueError(
-            f"aeon's reader ignores case, so it cannot tell {grades.tolist()} apart. "
-            "Rename the labels in the file."
-        )
-    ranks = OrdinalScale(as_read).ranks(labels)
-    return pd.Categorical.from_codes(ranks, grades, ordered=True)
+    scale = OrdinalScale(order)
+    spelling = {str(grade).lower(): str(grade) for grade in scale.grades}
+    if len(spelling) == len(scale):  # else letter case is what tells grades apart
+        labels = labels.str.lower().map(spelling).fillna(labels)
+    ranks = OrdinalScale(scale.grades.astype(str)).ranks(labels)
+    return pd.Categorical.from_codes(ranks, scale.grades, ordered=True)

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from aeon_ordinal._labelled import is_labelled, label
-from aeon_ordinal._layout import coordinates, layout_of, mark
+from aeon_ordinal._layout import coordinates, layout_of, mark, mark_grades
 from aeon_ordinal._series import as_cases, pack
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import SeriesLike
@@ -62,4 +62,4 @@ def with_metadata(
     if groups is not None:
         check_groups(groups, len(cases))
         labelled = labelled.assign_coords(group=("case", pd.Series(groups).to_numpy()))
-    return labelled
+    return mark_grades(labelled, layout.get("grades"))

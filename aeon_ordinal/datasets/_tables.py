@@ -8,11 +8,13 @@ import pandas as pd
 from aeon_ordinal._labelled import label as label_series
 from aeon_ordinal._layout import Gap, Layout, coordinates, make_layout, mark
 from aeon_ordinal._packed import Packed
+from aeon_ordinal._recoding import note_grades
 from aeon_ordinal._typing import Collection, SeriesLike, Step
 from aeon_ordinal.datasets._columns import find, names, readings, require_filled, tidy
-from aeon_ordinal.datasets._headers import split_headers
+from aeon_ordinal.datasets._headers import check_header, split_headers
 from aeon_ordinal.datasets._times import (
-    check_midnight,
+    carries,
+    check_clock,
     find_step,
     read_times,
     too_sparse,
@@ -40,7 +42,7 @@ def from_long(
 
     Parameters
     ----------
-    frame : DataFrame
+    frame : DataFrame, of pandas or polars
         Its rows may be in any order.
     case : column name, or a list of them
         What identifies a case.
@@ -83,10 +85,15 @@ def from_long(
     if channels is None:
         channels = _remaining(frame, keys)
     found = [find(frame, name) for name in _listed(channels)]
-    values = np.array([readings(frame[name]) for name in found])
-    if not len(values):
+    if not found:
         raise ValueError("The table has no column left to be a channel.")
-    places, lengths, gap = _place(frame[find(frame, time)], codes, ids, step)
+    pivot = (
+        " If each row holds one channel's reading, first call frame.pivot(index="
+        f"{[find(frame, key) for key in dict.fromkeys(keys) if key is not None]}, "
+        "columns=<the column of channel names>, values=<that of readings>)."
+    )
+    places, lengths, gap = _place(frame[find(frame, time)], codes, ids, step, pivot)
+    values = np.array([readings(frame[name]) for name in found])
     flat = np.full(lengths.sum() * len(values), np.nan)
     grid = Packed.of(flat, lengths, len(values))
     flat[grid.starts(codes, np.arange(len(values))[:, None]) + places] = values
@@ -145,6 +152,8 @@ def from_wide(
         )
     labels = _labels(frame, label, codes, ids)
     if columns is None:
+        if step is None:
+            check_header(frame[_remaining(frame, keys)])
         places, layout = _read_headers(_remaining(frame, keys), step)
     else:
         table = np.array(columns, object, ndmin=2)
@@ -165,7 +174,8 @@ def _cases(
     keys = [names(require_filled(frame[find(frame, key)])) for key in _listed(case)]
     index = pd.MultiIndex.from_arrays(keys) if len(keys) > 1 else pd.Index(keys[0])
     codes, ids = index.factorize()
-    return codes, pd.Index(ids.tolist()).set_names(index.names)
+    ids = pd.Index(ids.tolist(), tupleize_cols=len(keys) > 1)
+    return codes, ids.set_names(index.names)
 
 
 def _groups(
@@ -214,14 +224,15 @@ def _labels(
 
 
 def _place(
-    column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Step
+    column: pd.Series, codes: np.ndarray, ids: pd.Index, step: Step, hint: str = ""
 ) -> tuple[np.ndarray, np.ndarray, Gap | None]:
     """Return each row's place in its case's series, their lengths, and the step."""
     times = read_times(require_filled(column))
-    check_midnight(column, times, codes)
+    check_clock(column, times, codes)
     rows = np.lexsort((times, codes))
     follows = np.flatnonzero(np.diff(codes[rows]) == 0) + 1
-    gaps = times[rows[follows]] - times[rows[follows - 1]]
+    before, after = times[rows[follows - 1]], times[rows[follows]]
+    gaps = after - before
 
     def refuse(where: np.ndarray, fault: str) -> None:
         if where.any():
@@ -232,7 +243,7 @@ def _place(
                 f"the times {first} and {second}, {fault}"
             )
 
-    refuse(~gaps.astype(bool), "which are the same. Keep one reading for each time.")
+    refuse(~gaps.astype(bool), f"which are the same. Keep one for each time.{hint}")
     steps, gap = np.zeros(len(rows)), find_step(gaps, step)
     steps[follows] = 1 if gap is None else np.rint(gaps / gap)
     cure = "Give step=, or step='ignore' to count the readings as evenly spaced."
@@ -240,6 +251,13 @@ def _place(
     counts, lengths = np.bincount(codes), np.bincount(codes[rows], steps) + 1
     in_sparse = steps[follows] * too_sparse(lengths, counts)[codes[rows[follows]]]
     refuse(in_sparse, f"so far apart that most of the series would be gaps. {cure}")
+    if step is None:
+        refuse(
+            carries(before, after, steps[follows] > 1),
+            "which could be a clock's or a calendar's digits, as in hhmm or a year and "
+            "its week. Convert them with pandas.to_datetime and a format=, or give "
+            "step= if they are plain numbers.",
+        )
     places, reached = np.empty(len(rows), np.int64), steps.astype(np.int64).cumsum()
     places[rows] = reached - reached[counts.cumsum() - counts].repeat(counts)
     return places, lengths.astype(np.int64), gap
@@ -308,6 +326,7 @@ def _described(X: Collection, layout: Layout, groups: np.ndarray | None) -> Seri
     return label_series(X, coordinates(layout) | {"group": ("case", groups)})
 
 
-def _result(X: SeriesLike, *others: _Extra | None) -> Loaded:
-    given = [other for other in others if other is not None]
+def _result(X: SeriesLike, y: _Extra | None, ids: pd.Index | None) -> Loaded:
+    X = X if y is None else note_grades(X, y)
+    given = [other for other in (y, ids) if other is not None]
     return (X, *given) if given else X

@@ -15,7 +15,8 @@ from aeon_ordinal.datasets._columns import cell
 _CLOCK = r"\d+:\d\d:\d\d(?:\.\d+)?|-?\d+ days .*"
 _ZONE = r":\d\d(?:\.\d+)?\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 _COMPACT_DATES = "%Y%m", "%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"
-_HALF_DAY = np.timedelta64(12, "h")
+_SHORT_DATE = re.compile(r"\d\d?([-/. ])(?:\d\d?|[A-Za-z]+)\1\d\d(?![\d:])")
+_UNGUESSED = {"%b %Y", "%B %Y", "%I:%M %p", "%I:%M:%S %p"}  # by pandas
 _JITTER = 0.25  # of a step
 _SPARSEST, _SLACK = 10, 100  # points for each reading, and points besides
 
@@ -28,21 +29,43 @@ def read_times(column: pd.Series) -> np.ndarray:
         codes, distinct = pd.factorize(column)
         rows = column.index[np.unique(codes, return_index=True)[1]]
         column = _parse(pd.Series(distinct, rows, name=column.name)).iloc[codes]
-    return (column - column.min()).to_numpy()
+    return (column if is_numeric_dtype(column) else column - column.min()).to_numpy()
 
 
-def check_midnight(column: pd.Series, times: np.ndarray, cases: np.ndarray) -> None:
-    """Refuse clock times that run into a new day, whose morning would sort first."""
-    is_clock = re.fullmatch(r"\d+:[\d:.]+", str(column.iloc[0]))
-    if not is_clock or times.max() >= 2 * _HALF_DAY:
+def check_clock(column: pd.Series, times: np.ndarray, cases: np.ndarray) -> None:
+    """Refuse clock times that start again, whose later hours would sort first."""
+    clock = r"(?i)^(\d+):[\d:.]+( [ap]m)?$"
+    if not re.match(clock, str(column.iloc[0])):
         return
+    parts = column.drop_duplicates().astype(str).str.extract(clock)
+    hours = parts[0].astype(float)
+    if hours.max() > 24:  # durations
+        return
+    cycle = 12 if hours.between(1, 12).all() and parts[1].isna().all() else 24
     rows = np.argsort(cases, kind="stable")
-    falls = (np.diff(times[rows]) < -_HALF_DAY) & (np.diff(cases[rows]) == 0)
-    if falls.any():
+    moves = np.diff(times[rows]) / np.timedelta64(1, "h") * (np.diff(cases[rows]) == 0)
+    unsorted = np.isin(cases[rows[1:]], cases[rows[1:]][moves < 0])
+    if (jumps := unsorted & (abs(moves) > cycle / 2)).any():
         raise ValueError(
-            f"{cell(column.iloc[rows[1:]], falls)} seems to be after midnight. Give "
-            "the times with their dates or, if they are of one day, sort them first."
+            f"{cell(column.iloc[rows[1:]], jumps)} seems to be after "
+            f"{'noon' if cycle == 12 else 'midnight'}. Give the times with their dates "
+            "on a 24-hour clock or, if they are already so and of one day, sort them."
         )
+
+
+def carries(earlier: np.ndarray, later: np.ndarray, skips: np.ndarray) -> np.ndarray:
+    """Find the skips that may be a clock's or a calendar's, as from 959 to 1000.
+
+    The last digits of such numbers stay low, and every carry out of them is a skip.
+    """
+    if earlier.dtype.kind != "m" and skips.any():
+        quarters = [10] * bool(earlier.min() > 19_000 and later.max() < 21_000)
+        for base in 1, *quarters, 100, 1000, 10_000:
+            carry = earlier // base != later // base
+            stay_low = (np.r_[earlier, later] % base < 0.595 * base).all()
+            if stay_low and carry.any() and skips[carry].all():
+                return carry
+    return np.zeros_like(skips)
 
 
 def _parse(column: pd.Series) -> pd.Series:
@@ -87,24 +110,51 @@ def _dates(text: pd.Series) -> pd.Series:
 
     if (iso := read("ISO8601")).notna().all():
         return iso
-    with warnings.catch_warnings(action="ignore"):  # pandas remarks on dayfirst
-        forms = {
-            guess_datetime_format(value, dayfirst and not value[:4].isdigit())
-            for value in text.iloc[:: len(text) // 20 + 1]
-            for dayfirst in (False, True)
-        }
-    forms |= {"%b %Y", "%B %Y"}  # which pandas does not guess
-    tried = [iso, *map(read, sorted(filter(None, forms)))]
+    sample = text.iloc[:: len(text) // 20 + 1].tolist()
+    forms, years_first = _guess(sample) | _UNGUESSED, set()
+    # pandas guesses only years of four digits.
+    if short := [found for value in sample if (found := _SHORT_DATE.match(value))]:
+        last = _guess([f"{m[0][:-2]}2000{m.string[m.end() :]}" for m in short])
+        forms |= {form.replace("%Y", "%y") for form in last}
+        first = _guess([f"20{m.string}" for m in short])
+        years_first = {form.replace("%Y", "%y") for form in first}
+    tried = [iso, *map(read, sorted(forms))]
     best = min(tried, key=lambda dates: dates.isna().sum())
+    for dates in map(read, sorted(years_first)):
+        if dates.notna().all() and best.isna().any():
+            best = dates
+        elif dates.notna().all() and _is_rival(dates, best):
+            tried.append(dates)
     cure = "Convert the column with pandas.to_datetime and a format=."
     if best.isna().any():
         raise ValueError(f"{cell(text, best.isna())} cannot be read as a time. {cure}")
     for dates in tried:
         if dates.notna().all() and (differ := dates != best).any():
             raise ValueError(
-                f"{cell(text, differ)} could have the day or the month first. {cure}"
+                f"{cell(text, differ)} could have {'the year, ' * bool(short)}the day "
+                f"or the month first. {cure}"
             )
     return best
+
+
+def _guess(dates: list[str]) -> set[str]:
+    with warnings.catch_warnings(action="ignore"):  # pandas remarks on dayfirst
+        forms = {
+            guess_datetime_format(date, dayfirst and not date[:4].isdigit())
+            for date in dates
+            for dayfirst in (False, True)
+        }
+    return set(filter(None, forms))
+
+
+def _is_rival(dates: pd.Series, usual: pd.Series) -> bool:
+    """Whether dates lie closer together than on their usual reading, or in order.
+
+    Nearly any 25/12/24 could have its year first, so that it can is no evidence.
+    """
+    gap, usual_gap = (d.sort_values().diff().median() for d in (dates, usual))
+    in_order = dates.is_monotonic_increasing and not usual.is_monotonic_increasing
+    return in_order or gap < usual_gap / 2
 
 
 def find_step(gaps: np.ndarray, step: Step) -> float | np.timedelta64 | None:

@@ -183,7 +183,7 @@ def _off_scale_message(labels: list, ranks: list, grades: list) -> str:
             "They look like the codes 0..K-1 that cross_val_predict(method="
             "'predict_proba') and VotingClassifier make by sorting labels "
             "alphabetically, which hides the order. There, pass "
-            "y=OrdinalScale(order).ranks(y) and leave order unset, or call "
+            "y=OrdinalScale(order).ranks(y) with order=range(K), or call "
             "fit_predict_proba."
         )
     return message + "Add them to order, or correct their spelling."

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from aeon_ordinal._layout import layout_of
+from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, TableLike
 from aeon_ordinal._workers import Workers
@@ -66,6 +68,7 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
     def fit(self, X: TableLike, y: Labels, groups: ArrayLike | None = None) -> Self:
         """Learn from a (case, feature) table, holding each group out as a whole."""
         table = validate_data(self, X, dtype=np.float64)
+        check_codes(layout_of(X), y, self.order)
         _, ranks, weights = self._fit_labels(y, len(table))
         scaler = StandardScaler().fit(table)
         folds = make_folds(table, ranks, check_groups(groups, len(table)))

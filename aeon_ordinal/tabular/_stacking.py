@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from aeon_ordinal._layout import layout_of
 from aeon_ordinal._params import draw_seed, workers_of
+from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import LARGEST
 from aeon_ordinal._table import check_groups, check_table
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Seed, TableLike
@@ -113,6 +115,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         stretches of rows are. A case whose ``sample_weight`` is 0 is ignored.
         """
         table = check_table(self, X, True, LARGEST, allow_nan=True)
+        check_codes(layout_of(X), y, self.order)
         kept, ranks, weights = self._fit_labels(y, len(table), sample_weight)
         groups = check_groups(groups, len(table))
         folds = make_folds(table[kept], ranks, None if groups is None else groups[kept])

@@ -12,7 +12,9 @@ from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal._layout import layout_of
 from aeon_ordinal._params import check_choice
+from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import LARGEST
 from aeon_ordinal._table import check_groups, check_table, stack_cases
@@ -80,6 +82,7 @@ class TunedSVM(CarriesFormat, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: TableLike, y: Labels, groups: ArrayLike | None = None) -> Self:
         table = self._table(X, fitting=True)
+        check_codes(layout_of(X), y, self.order)
         if y is None or np.ndim(np.asarray(y)) != 1:
             column = column_or_1d(y, warn=True)
             y = y if hasattr(y, "columns") else column

@@ -7,6 +7,7 @@ from aeon.transformations.collection import BaseCollectionTransformer
 from sklearn.utils import check_random_state, check_scalar
 
 from aeon_ordinal._params import check_choice, check_count, workers_of
+from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import pack
 from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
@@ -142,6 +143,7 @@ class CDCoverShapeletTransform(KeepsSource, BaseCollectionTransformer):
     def _check_y(self, y: Labels, n_cases: int) -> None:
         # Only here is a Categorical's order sure to be seen. transform ignores y.
         if not self.is_fitted:
+            check_codes(self.metadata_, y, self.order)
             self.order_ = check_grades(y, self.order, n_cases)[0].grades
 
     def _fit(self, X: Collection, y: Labels) -> None:

@@ -15,6 +15,7 @@ from aeon_ordinal._features.places import (
 from aeon_ordinal._features.signals import RESOLUTION, derive, find_units, to_units
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import check_choice, draw_seed, workers_of
+from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import pack
 from aeon_ordinal._shapelets.distance import FIELDS, Shapelets, match
 from aeon_ordinal._sourced import KeepsSource, check_source_order
@@ -154,6 +155,7 @@ class ShapeletFeatures(KeepsSource, BaseFeatures):
     def _check_y(self, y: Labels, n_cases: int) -> None:
         # Only here is a Categorical's order sure to be seen. transform ignores y.
         if not self.is_fitted:
+            check_codes(self.metadata_, y, self.order)
             self.order_ = check_grades(y, self.order, n_cases)[0].grades
 
     def _fit(self, X: Collection, y: np.ndarray | None = None) -> None:
