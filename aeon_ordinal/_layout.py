@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import numpy as np
 import pandas as pd
@@ -57,13 +57,13 @@ def mark(cases: Collection, layout: Layout) -> Collection:
     return cases.view(dtype)
 
 
-def mark_grades(X: SeriesLike, grades: list[str] | None) -> SeriesLike:
+def mark_grades[S: SeriesLike](X: S, grades: list[str] | None) -> S:
     """Add grades to the note in the dtype of arrays or of labelled series."""
     if not grades:
         return X
     if is_labelled(X):
         return X.copy(deep=False, data=mark_grades(X.values, grades))
-    return mark(X, layout_of(X) | {"grades": grades})
+    return cast(S, mark(cast(Collection, X), layout_of(X) | {"grades": grades}))
 
 
 def layout_of(X: object) -> Layout:

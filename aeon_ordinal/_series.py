@@ -156,9 +156,10 @@ def as_cases(X: SeriesLike) -> Collection:
 
 
 def _count_booleans[T](values: T) -> T | np.ndarray:
-    """aeon takes only numbers."""
-    is_boolean = isinstance(values, np.ndarray) and values.dtype == bool
-    return _floats(values) if is_boolean else values  # type: ignore[arg-type]
+    """Make booleans ones and zeros, since aeon takes only numbers."""
+    if isinstance(values, np.ndarray) and values.dtype == bool:
+        return _floats(values)
+    return values
 
 
 def _floats(values: np.ndarray | pd.DataFrame) -> np.ndarray:

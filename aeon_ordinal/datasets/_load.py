@@ -12,7 +12,7 @@ from aeon.datasets.dataset_collections import get_downloaded_tsc_tsr_datasets
 from aeon.datasets.tser_datasets import tsr_zenodo
 
 from aeon_ordinal._labelled import is_labelled
-from aeon_ordinal._layout import layout_of, mark
+from aeon_ordinal._layout import conform, layout_of, mark
 from aeon_ordinal._recoding import note_grades
 from aeon_ordinal._typing import Order, SeriesLike, Step
 from aeon_ordinal.datasets._npz import read_npz
@@ -185,9 +185,11 @@ def _join_series(series: tuple[SeriesLike, ...]) -> SeriesLike:
         from xarray import concat
 
         return concat(labelled, "case", join="exact")
-    cases = [np.asarray(case) for X in series for case in X]
+    layout, cases = layout_of(series[0]), list[np.ndarray]()
+    for part in series:
+        cases.extend(conform(list(map(np.asarray, part)), layout_of(part), layout))
     X = np.stack(cases) if len({case.shape for case in cases}) == 1 else cases
-    return mark(X, layout) if (layout := layout_of(series[0])) else X
+    return mark(X, layout) if layout else X
 
 
 def _find(source: str | Path, folder: Path | None) -> Path | None:

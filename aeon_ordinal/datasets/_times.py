@@ -34,22 +34,22 @@ def read_times(column: pd.Series) -> np.ndarray:
 
 def check_clock(column: pd.Series, times: np.ndarray, cases: np.ndarray) -> None:
     """Refuse clock times that start again, whose later hours would sort first."""
-    clock = r"(?i)^(\d+):[\d:.]+( [ap]m)?$"
-    if not re.match(clock, str(column.iloc[0])):
+    clock = r"(?i)^(.+ )?(\d+):[\d:.]+( [ap]m)?$"
+    if column.dtype.kind in "mM" or not re.match(clock, str(column.iloc[0])):
         return
     parts = column.drop_duplicates().astype(str).str.extract(clock)
-    hours = parts[0].astype(float)
-    if hours.max() > 24:  # durations
+    hours, has_dates = parts[1].astype(float), parts[0].notna().any()
+    cycle = 12 if hours.between(1, 12).all() and parts[2].isna().all() else 24
+    if hours.max() > 24 or (has_dates and cycle == 24):  # these never start again
         return
-    cycle = 12 if hours.between(1, 12).all() and parts[1].isna().all() else 24
     rows = np.argsort(cases, kind="stable")
     moves = np.diff(times[rows]) / np.timedelta64(1, "h") * (np.diff(cases[rows]) == 0)
     unsorted = np.isin(cases[rows[1:]], cases[rows[1:]][moves < 0])
-    if (jumps := unsorted & (abs(moves) > cycle / 2)).any():
+    if (jumps := unsorted & (cycle / 2 < abs(moves)) & (abs(moves) < cycle)).any():
         raise ValueError(
             f"{cell(column.iloc[rows[1:]], jumps)} seems to be after "
             f"{'noon' if cycle == 12 else 'midnight'}. Give the times with their dates "
-            "on a 24-hour clock or, if they are already so and of one day, sort them."
+            "on a 24-hour clock or, if they are so already, or of one day, sort them."
         )
 
 

@@ -14,7 +14,13 @@ from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
-from aeon_ordinal.datasets import from_long, from_wide, load_ordinal, with_metadata
+from aeon_ordinal.datasets import (
+    from_long,
+    from_wide,
+    join_cases,
+    load_ordinal,
+    with_metadata,
+)
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
 from aeon_ordinal.transformations import SAX
 
@@ -88,6 +94,7 @@ def test_thousands_are_not_taken_for_decimals(gap, last):
         ([240130, 240131, 240201, 240202], "calendar"),
         (["11:00", "12:00", "1:00"], "after noon"),
         (["1:00", "12:00", "11:00"], "after noon"),
+        (["2024-05-01 11:00", "2024-05-01 12:00", "2024-05-01 1:00"], "after noon"),
         (["0:00", "23:00", "22:00"], "after midnight"),
         (["11:00 PM", "12:00 AM", "1:00 AM"], "after midnight"),
         (["01/02/24", "02/02/24", "03/02/24"], "month first"),
@@ -140,6 +147,13 @@ def test_a_row_of_bare_commas_changes_nothing(grades, options):
     )
     for one, other in zip(clean, found, strict=True):
         assert_array_equal(one, other, strict=True)
+
+
+def test_parts_with_swapped_channels_are_not_joined():
+    frame = LONG.assign(other=1.0, grade=WORDS)
+    orders = ["value", "other"], ["other", "value"]
+    with pytest.raises(ValueError, match="channels="):
+        join_cases([from_long(frame, "id", "t", "grade", order) for order in orders])
 
 
 def test_tuples_are_ids():
