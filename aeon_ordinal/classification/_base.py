@@ -129,9 +129,9 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
     ) -> np.ndarray:
         if not update_classes:  # from score
             return np.asarray(y)
+        check_codes(self.metadata_, y, self.order)
         # Only here is a Categorical's order still to be seen.
         if self._needs_order or self.order is not None or declared_order(y) is not None:
-            check_codes(self.metadata_, y, self.order)
             scale, labels = check_grades(y, self.order, n_cases)
             self.order_ = scale.grades
         else:

@@ -205,7 +205,11 @@ def loaded(request, tmp_path):
 
 @pytest.mark.parametrize(
     "model",
-    [OrdinalShapeletClassifier(), make_pipeline(SAX(), OrdinalShapeletClassifier())],
+    [
+        OrdinalShapeletClassifier(),
+        ShapeletTreeClassifier(),
+        make_pipeline(SAX(), OrdinalShapeletClassifier()),
+    ],
 )
 def test_alphabetical_codes_are_refused(loaded, model):
     with pytest.raises(ValueError, match=r"order=\[0, 1, 2\]"):
