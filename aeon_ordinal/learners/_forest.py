@@ -19,6 +19,7 @@ _BLOCKS = 32  # groups of WIDTH features tried at a node, or half the table
 _LEAF = 2
 _RANGED_ON = 32  # cases of a node, within whose range thresholds are drawn
 _NOISE = 4096
+_FAINT = 1e-5  # a smaller part of a node's weight is lost in float32's rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,7 +218,9 @@ def _grow(
                 i, right = ends[k], running[k] - left
                 left_squares = left_squares + left * left
                 right_squares = right_squares + right * right
-            loss = 0 - left_squares / left - right_squares / (weight - left)
+            rest = weight - left
+            rest = if_less(rest, _FAINT * weight, _FAINT * weight, rest)
+            loss = 0 - left_squares / left - right_squares / rest
             loss = if_less(
                 count, _LEAF, 0, if_less(last - first - _LEAF, count, 0, loss)
             )
