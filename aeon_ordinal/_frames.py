@@ -23,7 +23,7 @@ def usual_step(index: pd.Index) -> float | pd.Timedelta | None:
     return step if pd.notna(step) and step else None
 
 
-def check_case_order(X: object, y: object) -> None:
+def check_case_order(X: object, y: object, name: str = "y") -> None:
     """Refuse labels that are indexed by a frame's case ids, but in another order.
 
     Aligning them would be a guess: an index may also be left over from a shuffle.
@@ -34,9 +34,10 @@ def check_case_order(X: object, y: object) -> None:
     given, wanted = y.index.tolist(), ids.tolist()
     if given != wanted and len(given) == len(wanted) and set(given) == set(wanted):
         raise ValueError(
-            f"y is indexed by the ids of X's cases, but in another order: {given[:5]} "
-            f"against {wanted[:5]}. To match them by id, pass "
-            "y.loc[X.index.unique(0)]; to match them by position, pass y.values."
+            f"{name} is indexed by the ids of X's cases, but in another order: "
+            f"{given[:5]} against {wanted[:5]}. To match them by id, pass "
+            f"{name}.loc[X.index.unique(0)]; to match them by position, pass "
+            f"{name}.values."
         )
 
 

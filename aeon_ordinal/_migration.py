@@ -50,7 +50,7 @@ def _ordinal_classifier(state: State) -> State:
             for s, at in zip(scalings, firsts, strict=True)
         ]
     )
-    state |= {"views_": list(views), "_widths": widths}
+    state |= {"views_": list(views), "_widths": widths, "_is_guessed": False}
     if "estimator_" in state:
         return state | {"_scaling": scaling}
     return state | {"head_": _head(state, scaling)}
@@ -59,6 +59,7 @@ def _ordinal_classifier(state: State) -> State:
 def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
     head = OrdinalStackingClassifier(list(range(state["n_classes_"])))
     head.order_ = head.classes_ = np.arange(state["n_classes_"])
+    head._is_guessed = False
     head.scaling_, head.n_features_in_ = scaling, sum(state["_widths"])
     head.learners_, moves, first = [], [], 0
     weights = state.pop("shares_")
@@ -80,7 +81,14 @@ def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
 def _ordinal_ridge(state: State) -> State:
     if "_calibration" in state:
         state["_calibration"] = _calibration(state["_calibration"])
-    return state
+    return _table_classifier(state)
+
+
+def _table_classifier(state: State) -> State:
+    if "order_" in state:
+        bounds = np.full((2, state["n_features_in_"]), [[-np.inf], [np.inf]])
+        state |= {"bounds_": bounds, "_is_guessed": False}
+    return state | {"cv": None}
 
 
 def _calibration(old: np.ndarray) -> np.ndarray:
@@ -89,6 +97,7 @@ def _calibration(old: np.ndarray) -> np.ndarray:
 
 
 def _hierarchical_classifier(state: State) -> State:
+    state["class_weight"] = None
     if "_forks" not in state:
         return state
     steps = []
@@ -177,7 +186,9 @@ def _channel_selector(state: State) -> State:
 def _shapelet_tree(state: State) -> State:
     if "_shares" in state:
         state["_proba"] = state.pop("_shares")
-    return state
+        state["_nodes"], state["_is_guessed"] = state.pop("tree_"), False
+        del state["_nodes"]["prediction"]
+    return state | {"class_weight": None}
 
 
 UPGRADES: dict[str, Callable[[State], State]] = {
@@ -188,4 +199,5 @@ UPGRADES: dict[str, Callable[[State], State]] = {
     "ShapeletTreeClassifier": _shapelet_tree,
     "TRepAnomalyDetector": _anomaly_detector,
     "TRepTransformer": _trep,
+    "TunedSVM": _table_classifier,
 }

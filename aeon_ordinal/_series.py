@@ -12,7 +12,7 @@ from aeon_ordinal._frames import check_case_order, check_columns, is_long, split
 from aeon_ordinal._labelled import is_labelled, values_of
 from aeon_ordinal._layout import conform, layout_of, share_channels
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._protocols import FollowsScikitLearn
 from aeon_ordinal._typing import Collection, Labels, SeriesLike
 
 _LAYOUT = (
@@ -22,7 +22,7 @@ _LAYOUT = (
 LARGEST = 1e100  # sums of squares stay finite
 
 
-class CleansSeries(CarriesFormat):
+class CleansSeries(FollowsScikitLearn):
     """Hands an aeon estimator's ``_fit``, ``_predict`` and so on finite float64 series.
 
     It replaces aeon's own preparation, which reorders the cases of a MultiIndex

@@ -1,6 +1,6 @@
 """Names for the kinds of input that many functions take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
+    from sklearn.model_selection import BaseCrossValidator
     from xarray import DataArray
 
     from aeon_ordinal.labels import LabelTree, OrdinalScale
@@ -21,6 +22,7 @@ type Order = np.ndarray | Sequence | pd.Index | OrdinalScale | None
 type Hierarchy = LabelTree | Mapping | pd.Series | str | None
 type Cost = str | ArrayLike
 type ClassWeight = dict[str | float, float] | str | None
+type Splits = int | BaseCrossValidator | Iterable[tuple[np.ndarray, np.ndarray]] | None
 type Seed = int | np.random.RandomState | None
 type Step = float | str | timedelta | np.timedelta64 | None  # between readings
 type Params = dict[str, object]  # an estimator's, by name

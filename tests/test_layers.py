@@ -12,7 +12,8 @@ CORES = "learners _features _shapelets _hierarchy _fuzzy_rough _trep"
 LAYERS = [
     "labels _compile _extras _frames _lanes _packed _typing _workers",
     CORES,
-    "metrics datasets _labelled _layout _params _saving _series _sourced _table",
+    "metrics datasets _labelled _layout _params _protocols _saving _series _sourced "
+    "_table",
     "transformations tabular",
     "classification anomaly_detection forecasting",
     "cli benchmarking mlflow sktime visualisation __init__ _discovery _migration",

@@ -43,7 +43,7 @@ def test_every_spelling_of_the_grades_gives_the_formula(metric):
     text = np.array(["8", "9", "10", "11"])
     values = [
         metric(TRUE, PRED),
-        metric(list(10 * TRUE), list(10 * PRED)),
+        metric(list(10 * TRUE), list(10 * PRED), order=[0, 10, 20, 30]),
         metric(text[TRUE], text[PRED]),
         metric(WORDS[TRUE], WORDS[PRED], order=WORDS),
         metric(categorical(TRUE), WORDS[PRED]),

@@ -115,6 +115,7 @@ def test_pruning_never_changes_the_split(rng, n_classes, flavour, circular, ordi
         rng.choice([1, 1, 3]),
         circular,
         [(), (0.9, 1.1)][rng.integers(2)],
+        [None, rng.integers(1, 9, n_classes)][rng.integers(2)],
     )
     pruned, brute = (
         SplitSearch(pack(X), y, rules, Clock(False), Workers()) for _ in range(2)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 
 from aeon_ordinal.classification._views import Undescribed, View
 from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures
@@ -65,6 +66,7 @@ def find_parts(
     """Group the columns that a model reads, view by view."""
     found, first, first_shapelet = [], 0, 0
     for view, width in zip(views, widths, strict=True):
+        view = view.estimator if isinstance(view, FrozenEstimator) else view
         view = view if isinstance(view, BaseFeatures) else Undescribed(view, width)
         features = view.describe_features().reset_index(drop=True)
         if len(features) != width:

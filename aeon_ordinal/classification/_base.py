@@ -17,7 +17,7 @@ from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
 from aeon_ordinal.classification._views import take_cases
 from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.labels import OrdinalScale
-from aeon_ordinal.labels._scale import declared_order
+from aeon_ordinal.labels._scale import are_two_words, declared_order
 from aeon_ordinal.labels._targets import check_grades, check_nominal
 from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.metrics._accuracy import score_accuracy
@@ -37,13 +37,16 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         y: Labels,
         metric: str | Callable = "accuracy",
         *args: object,
+        sample_weight: ArrayLike | None = None,
         **kwargs: object,
     ) -> float:
-        """As aeon's ``score``. Accuracy also takes half grades and intervals."""
+        """As aeon's ``score``. Accuracy also takes weights, and any kind of grade."""
+        if metric == "accuracy" and not (args or kwargs):
+            return score_accuracy(self, X, y, sample_weight)
+        if sample_weight is not None:
+            raise ValueError("sample_weight weighs only accuracy here. Use get_scorer.")
         check_case_order(X, y)
-        if metric != "accuracy" or args or kwargs:
-            return super().score(X, y, metric, *args, **kwargs)
-        return score_accuracy(self, X, y)
+        return super().score(X, y, metric, *args, **kwargs)
 
     def _predict(self, X: Collection) -> np.ndarray:
         return self._decide(self._predict_proba(X))
@@ -131,9 +134,10 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
         # Only here is a Categorical's order still to be seen.
         if self._needs_order or self.order is not None or declared_order(y) is not None:
             scale, labels = check_grades(y, self.order, n_cases)
-            self.order_ = scale.grades
+            self.order_, self._is_guessed = scale.grades, scale.is_guessed
         else:
             labels = check_nominal(y, n_cases)
+            self._is_guessed = are_two_words(np.unique(labels).tolist())
         self.classes_ = np.unique(labels)
         self.n_classes_ = len(self.classes_)
         self._scale().cost_matrix(self._cost())
@@ -141,7 +145,8 @@ class BaseOrdinalClassifier(BaseDecidingClassifier):
 
     def _scale(self) -> OrdinalScale:
         """The grades, or the nominal classes as they are sorted."""
-        return OrdinalScale(getattr(self, "order_", self.classes_))
+        grades = getattr(self, "order_", self.classes_)
+        return OrdinalScale._fitted(grades, self._is_guessed)
 
     def _cost(self) -> Cost:
         if self.cost is None:

@@ -6,12 +6,20 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._hierarchy import parents
 from aeon_ordinal._params import check_choice, clone_seeded, draw_seed, workers_of
-from aeon_ordinal._typing import Collection, Hierarchy, Labels, Seed, SeriesLike
+from aeon_ordinal._typing import (
+    ClassWeight,
+    Collection,
+    Hierarchy,
+    Labels,
+    Seed,
+    SeriesLike,
+)
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification import _hierarchy_input as inputs
 from aeon_ordinal.classification._base import BaseDecidingClassifier
@@ -50,7 +58,8 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         default the classes are flat.
     transformer : aeon collection transformer or "passthrough", optional
         What makes the features; by default, dilated shapelets. With
-        ``"passthrough"``, ``X`` is a table and its columns are the features.
+        ``"passthrough"``, ``X`` is a table and its columns are the features. One in
+        scikit-learn's ``FrozenEstimator`` is used as it is.
     selector : feature selector, optional
         Fitted once, on all the classes. If it has a ``hierarchy`` of ``None``, it is
         given this one.
@@ -71,6 +80,9 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         cannot separate the groups.
     verbose : bool, default=False
         Whether to show progress.
+    class_weight : dict or "balanced", optional
+        Weights of the classes. A node that is no label stands for the classes below
+        it. Probabilities are those of the reweighted data.
 
     Attributes
     ----------
@@ -108,6 +120,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         confidence: float | None = None,
         targets: str = "children",
         verbose: bool = False,
+        class_weight: ClassWeight = None,
     ) -> None:
         self.estimator = estimator
         self.hierarchy = hierarchy
@@ -119,6 +132,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         self.confidence = confidence
         self.targets = targets
         self.verbose = verbose
+        self.class_weight = class_weight
         super().__init__()
 
     def predict_node_proba(
@@ -162,23 +176,24 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         self, X: Collection, y: np.ndarray, groups: np.ndarray | None
     ) -> None:
         seed = None if self.random_state is None else draw_seed(self.random_state)
+        weights = inputs.class_weights(self.class_weight, self.hierarchy_, y)
         table = self._fit_features(X, y, seed)
         columns = np.searchsorted(self.classes_, y)
         self._parents = parents.find_parents(self.hierarchy_, self._places)
         tasks = [self._local_task(parent, columns) for parent in self._parents]
         if self.estimator is None:
             folds = make_folds(self._sketch(X), self._strata(y), groups)
-            nested = self._nested_scores(X, y, folds, tasks, seed)
+            nested = self._nested_scores(X, y, folds, tasks, weights, seed)
 
         def fit_parent(number: int) -> None:
             parent, (cases, codes) = self._parents[number], tasks[number]
             if self.estimator is None:
                 own = table[cases], codes, folds.take(cases), nested.get(number)
-                parent["model"] = fit_nominal_ridge(*own)
+                parent["model"] = fit_nominal_ridge(*own, weights[cases])
                 return
             with parents.naming(self.hierarchy_, parent):
                 model = clone_seeded(self.estimator, seed)
-                extra = {}
+                extra = {"sample_weight": weights[cases]} if self.class_weight else {}
                 if groups is not None and has_fit_parameter(model, "groups"):
                     extra["groups"] = groups[cases]
                 parent["model"] = model.fit(table[cases], codes, **extra)
@@ -200,6 +215,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         y: np.ndarray,
         folds: Folds,
         tasks: list[tuple[np.ndarray, np.ndarray]],
+        weights: np.ndarray,
         seed: int | None,
     ) -> dict[int, np.ndarray]:
         """If the features use the labels, score each fold on ones fitted without it."""
@@ -216,9 +232,8 @@ class HierarchicalClassifier(BaseDecidingClassifier):
             table = twin._features(X)
             for number, (cases, codes) in enumerate(tasks):
                 if (own := test[cases]).any() and not own.all():
-                    scores[number][own] = score_classes(table[cases], codes, [own])[1][
-                        own
-                    ]
+                    found = score_classes(table[cases], codes, [own], weights[cases])[1]
+                    scores[number][own] = found[own]
         return scores
 
     def _sketch(self, X: Collection) -> np.ndarray:
@@ -244,10 +259,9 @@ class HierarchicalClassifier(BaseDecidingClassifier):
                 table = np.reshape(X, (len(X), -1))
             else:
                 view = inputs.copy_part(self.transformer, seed, self.hierarchy_)
-                self.transformer_, table = (
-                    view,
-                    as_table(view, view.fit_transform(X, y)),
-                )
+                is_frozen = isinstance(view, FrozenEstimator)
+                output = view.transform(X) if is_frozen else view.fit_transform(X, y)
+                self.transformer_, table = view, as_table(view, output)
             self._width = table.shape[1]
         if self.selector is not None:
             self.selector_ = inputs.copy_part(self.selector, seed, self.hierarchy_)
@@ -328,6 +342,12 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         self._check_decision()
         check_choice(self.targets, "targets", ("children", "classes"))
         inputs.check_parts(self.estimator, self.transformer, self.selector)
+        local = self.estimator if self.class_weight else None
+        if local is not None and not has_fit_parameter(local, "sample_weight"):
+            raise ValueError(
+                "class_weight needs an estimator that takes sample_weight, and "
+                f"{type(local).__name__} does not."
+            )
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:

@@ -13,9 +13,9 @@ from aeon_ordinal._layout import Layout, conform, layout_of
 from aeon_ordinal._params import check_classifier, clone_seeded, params_named
 from aeon_ordinal._series import LARGEST
 from aeon_ordinal._table import check_table, stack_cases
-from aeon_ordinal._typing import Hierarchy, Labels, SeriesLike
+from aeon_ordinal._typing import ClassWeight, Hierarchy, Labels, SeriesLike
 from aeon_ordinal.labels import LabelTree
-from aeon_ordinal.labels._targets import check_flat_classes, check_labels
+from aeon_ordinal.labels._targets import case_weights, check_flat_classes, check_labels
 from aeon_ordinal.labels._tree import CODES_HINT
 
 
@@ -30,6 +30,22 @@ def check_classes(
     if labels.dtype.kind == "i" and set(distinct) == set(range(len(distinct))):
         _warn_of_codes(tree, tree.index(distinct))
     return tree, labels
+
+
+def class_weights(
+    class_weight: ClassWeight, tree: LabelTree, y: np.ndarray
+) -> np.ndarray:
+    """Weigh each case. A node that is no label passes its weight down."""
+    if isinstance(class_weight, dict):
+        given = dict(
+            zip(tree.index([*class_weight]), class_weight.values(), strict=True)
+        )
+        labels, passed, class_weight = set(tree.index(y)), {-1: 1.0}, {}
+        for node, name in enumerate(tree.nodes.tolist()):
+            inherited = passed[tree.parents[node]]
+            class_weight[name] = given.get(node, inherited)
+            passed[node] = inherited if node in labels else class_weight[name]
+    return case_weights(class_weight, tree.index, y)
 
 
 def _warn_of_codes(tree: LabelTree, places: np.ndarray) -> None:
@@ -92,7 +108,8 @@ def _check_local_model(estimator: object, transformer: object) -> None:
     ):
         raise ValueError(
             "estimator must not have a dict as its class_weight: a local model sees "
-            "numbered branches, not the labels. Use class_weight='balanced'."
+            "numbered branches, not the labels. Give the dict to "
+            "HierarchicalClassifier's own class_weight, or use 'balanced'."
         )
 
 

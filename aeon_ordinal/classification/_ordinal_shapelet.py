@@ -55,8 +55,8 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         What ``predict`` minimises, in expectation. A matrix is indexed
         ``[true, predicted]``, in grade order.
     estimator : scikit-learn classifier, optional
-        A head to replace the default. It is fitted on the ranks of the classes, and
-        on all the views as one scaled table.
+        A head to replace the default, which learns at most 64 grades. It is fitted on
+        the ranks of the classes, and on all the views as one scaled table.
     class_weight : dict or "balanced", optional
         Weights of the grades. Probabilities are those of the reweighted data.
     n_jobs : int, default=1
@@ -71,6 +71,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         ``"mixed_channels"``.
     views : sequence of aeon collection transformers, optional
         Further views. Each is fitted on the series, with gaps filled, and the ranks.
+        One in scikit-learn's ``FrozenEstimator`` is used as it is.
 
     Attributes
     ----------
@@ -136,6 +137,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
     def explain(self, X: SeriesLike) -> list[GradeExplanation]:
         """Say which shapelets and spans moved each case's grade, and how far."""
         all_parts, cases = self._parts(), clean(self, X)
+        self._scale()._require_direction("The sign of an explanation")
 
         def explain(batch: slice) -> list[GradeExplanation]:
             table = self._table(cases[batch])
@@ -168,7 +170,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
     ) -> None:
         scale = OrdinalScale(self.order_)
         ranks = dense_ranks(scale, y)
-        weights = case_weights(self.class_weight, scale, y)
+        weights = case_weights(self.class_weight, scale.ranks, y)
         seed = draw_seed(self.random_state)
         self.views_ = self._make_views(len(X[0]), seed)
         blocks = self._fit_views(X, ranks)

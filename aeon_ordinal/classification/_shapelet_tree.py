@@ -14,12 +14,24 @@ from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.cdcover import WordIndex
 from aeon_ordinal._shapelets.distance import Shapelets
 from aeon_ordinal._shapelets.tree.growth import Grower, Visit, smoothed_proba, walk
-from aeon_ordinal._shapelets.tree.impurity import each_boundary, each_class
+from aeon_ordinal._shapelets.tree.impurity import (
+    each_boundary,
+    each_class,
+    whole_weights,
+)
 from aeon_ordinal._shapelets.tree.matching import nearest
 from aeon_ordinal._shapelets.tree.split import Rules
-from aeon_ordinal._typing import Collection, Order, Params, Seed, SeriesLike
+from aeon_ordinal._typing import (
+    ClassWeight,
+    Collection,
+    Order,
+    Params,
+    Seed,
+    SeriesLike,
+)
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
+from aeon_ordinal.labels._targets import case_weights
 from aeon_ordinal.transformations import SAX, Shapelet
 from aeon_ordinal.transformations._shapelet import (
     MOST_EXACT_SECONDS,
@@ -62,7 +74,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
     cost : {"absolute", "squared", "zero_one"} or matrix, optional
         What a leaf's class minimises, in expectation: by default ``"absolute"`` with
         an order, and ``"zero_one"`` without. A matrix is indexed ``[true, predicted]``,
-        following ``order_`` or else ``classes_``.
+        following ``order_`` or else ``classes_``. It can be changed after fitting.
     time_limit_in_minutes : float, optional
         Time to share among the nodes. A seed does not reproduce a search that it cuts.
     n_jobs : int, default=1
@@ -75,6 +87,8 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         Judge each split also on copies of the cases that are longer and shorter by this
         share, so that it depends less on chance details. By default 0.1 under
         ``criterion="auto"``, and else 0. Use 0 where classes differ slightly in speed.
+    class_weight : dict or "balanced", optional
+        Weights of the classes, in the gain of a split and in a leaf's probabilities.
 
     Attributes
     ----------
@@ -129,6 +143,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         random_state: Seed = None,
         verbose: bool = False,
         stretch: float | None = None,
+        class_weight: ClassWeight = None,
     ) -> None:
         self.search = search
         self.criterion = criterion
@@ -144,12 +159,18 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         self.random_state = random_state
         self.verbose = verbose
         self.stretch = stretch
+        self.class_weight = class_weight
         super().__init__()
 
     @property
     def shapelets_(self) -> list[Shapelet]:
         self._check_is_fitted()
         return build_shapelets(self._bank["values"], self._records)
+
+    @property
+    def tree_(self) -> dict[str, np.ndarray]:
+        self._check_is_fitted()
+        return self._nodes | {"prediction": self._predictions()}
 
     def distances(self, X: SeriesLike) -> np.ndarray:
         """Return the (case, shapelet) distances to all of ``shapelets_``."""
@@ -165,7 +186,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         leaves = np.zeros(len(cases), np.intp)
         for node, reached, distances, starts, children in self._walk(cases):
             s, limit = (
-                self.tree_[key][node].item() for key in ("shapelet", "threshold")
+                self._nodes[key][node].item() for key in ("shapelet", "threshold")
             )
             channel, length = (
                 self._records[k][s].item() for k in ("channel", "length")
@@ -175,7 +196,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
             for case, start, distance in matches:
                 step = s, channel, start, length, distance, limit, distance <= limit
                 paths[case].append(Step(*step))
-        decisions = self.classes_[self.tree_["prediction"]].tolist()
+        decisions = self.classes_[self._predictions()].tolist()
         return [
             TreeExplanation(case.copy(), decisions[leaf], chances, tuple(path))
             for case, leaf, chances, path in zip(
@@ -187,11 +208,13 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         """List the shapelets, most important first.
 
         A shapelet's ``importance`` is its share of the tree's gain: the gain of its
-        split times the training cases that reach it. ``shapelet`` indexes
+        split times the weight of the training cases that reach it. ``shapelet`` indexes
         ``shapelets_``, and the other columns locate it in the training data.
         """
         self._check_is_fitted()
-        reached = self.tree_["counts"][self.tree_["shapelet"] >= 0].sum(axis=1)
+        counts = self._nodes["counts"]
+        weights = (self._proba[0] * counts[0].sum() / counts[0]).round(9)
+        reached = counts[self._nodes["shapelet"] >= 0] @ weights
         gains = reached * self._records["score"]
         place = {k: self._records[k] for k in ("case", "channel", "start", "length")}
         table = pd.DataFrame(
@@ -209,22 +232,24 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         self, X: Collection, y: np.ndarray, groups: np.ndarray | None
     ) -> None:
         series, scale = pack(X), self._scale()
-        self.tree_, found = self._grower(
-            series, np.searchsorted(self.classes_, y)
-        ).grow()
-        self._proba = smoothed_proba(self.tree_)
-        decisions = self._decide(self._proba)
-        self.tree_["prediction"] = np.searchsorted(self.classes_, decisions)
+        labels, weights = np.searchsorted(self.classes_, y), np.empty(self.n_classes_)
+        weights[labels] = case_weights(self.class_weight, scale.ranks, y)
+        self._nodes, found = self._grower(series, labels, weights).grow()
+        self._proba = smoothed_proba(self._nodes, weights)
         places = [found[name] for name in ("case", "channel", "start", "length")]
         self._bank = Shapelets.cut(series, *places)._asdict()
         index = WordIndex(SAX().fit(X)._symbolise(X), scale.ranks(y), len(scale))
         self._records = found | describe_words(index, *places)
 
     def _predict(self, X: Collection) -> np.ndarray:
-        return self.classes_[self.tree_["prediction"][self._leaves(X)]]
+        return self.classes_[self._predictions()[self._leaves(X)]]
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         return self._proba[self._leaves(X)]
+
+    def _predictions(self) -> np.ndarray:
+        """Each node's class under the present ``cost``, as an index."""
+        return np.searchsorted(self.classes_, self._decide(self._proba))
 
     def _leaves(self, X: Collection) -> np.ndarray:
         leaves = np.zeros(len(X), np.intp)
@@ -234,13 +259,16 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
 
     def _walk(self, X: Collection) -> Iterator[Visit]:
         bank = Shapelets(**self._bank)
-        return walk(self.tree_, bank, pack(X), bool(self.circular), workers_of(self))
+        return walk(self._nodes, bank, pack(X), bool(self.circular), workers_of(self))
 
-    def _grower(self, series: Packed, labels: np.ndarray) -> Grower:
+    def _grower(
+        self, series: Packed, labels: np.ndarray, weights: np.ndarray
+    ) -> Grower:
         check_choice(self.search, "search", ("auto", "exact", "random"))
         depth = self.max_depth
+        rules = self._rules(int(series.lengths.max()), weights)
         grower = Grower(
-            series, labels, self._rules(int(series.lengths.max())), self.search,
+            series, labels, rules, self.search,
             np.inf if depth is None else check_count(depth, "max_depth"),
             check_time_limit(self.time_limit_in_minutes),
             np.random.default_rng(draw_seed(self.random_state)),
@@ -256,7 +284,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
                 )
         return grower
 
-    def _rules(self, longest: int) -> Rules:
+    def _rules(self, longest: int, weights: np.ndarray) -> Rules:
         shortest = check_count(self.min_length, "min_length")
         if shortest > longest:
             raise ValueError(
@@ -275,6 +303,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
             min_leaf,
             bool(self.circular),
             self._stretches(),
+            whole_weights(weights),
         )
 
     def _stretches(self) -> tuple[float, ...]:

@@ -6,7 +6,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 from aeon.transformations.collection import BaseCollectionTransformer as View
+from sklearn import config_context
 from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import gen_even_slices
 
 from aeon_ordinal._params import params_named
@@ -55,6 +57,8 @@ def overfits(part: BaseEstimator) -> bool:
 
     aeon's and our own say so by a tag. Any other is taken to.
     """
+    if isinstance(part, FrozenEstimator):  # it learns nothing here
+        return False
     if type(part) is ShapeletFeatures:  # its search is too blunt to fit noise
         return False
     if isinstance(part, BaseFeatures) or type(part).__module__.startswith("aeon"):
@@ -69,9 +73,9 @@ def take_cases(X: Collection, mask: np.ndarray) -> Collection:
 
 def transform(view: View, X: Collection, width: int | None = None) -> np.ndarray:
     """Return a view's output as a table, with NaN for what is not finite."""
-    if isinstance(view, BaseFeatures):
-        return as_table(view, view.transform(X), width)
-    return as_table(view, view.transform(pack(X).unpack()), width)  # it may write to X
+    cases = X if isinstance(view, BaseFeatures) else pack(X).unpack()  # it may write
+    with config_context(transform_output="default"):  # naming columns takes time
+        return as_table(view, view.transform(cases), width)
 
 
 def as_table(view: View, output: Collection, width: int | None = None) -> np.ndarray:

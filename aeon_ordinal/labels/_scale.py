@@ -34,6 +34,7 @@ class OrdinalScale:
     """
 
     grades: np.ndarray
+    is_guessed = False  # two words, of which either may be the higher
 
     def __init__(self, grades: Order) -> None:
         if isinstance(grades, OrdinalScale):
@@ -53,12 +54,21 @@ class OrdinalScale:
         """Find the scale of the labels ``y``.
 
         It is ``order`` if given, else the categories of an ordered Categorical,
-        else the labels by numeric value. Two words need no order.
+        else the labels by numeric value. Two words need no order, until a cost
+        matrix asks which of them is the higher.
         """
         labels = _factorise(y)[1]
         order = declared_order(y) if order is None else order
         scale = cls(_natural_order(labels) if order is None else order)
         scale.ranks(labels)
+        scale.is_guessed = order is None and are_two_words(labels)
+        return scale
+
+    @classmethod
+    def _fitted(cls, grades: np.ndarray, is_guessed: bool) -> Self:
+        """Rebuild the scale that a model keeps as plain state."""
+        scale = cls(grades)
+        scale.is_guessed = is_guessed
         return scale
 
     def ranks(self, y: ArrayLike) -> np.ndarray:
@@ -88,7 +98,17 @@ class OrdinalScale:
                 f"A cost matrix must be finite and {size} x {size}, indexed [true, "
                 f"predicted] in the order {self.grades.tolist()}; got {cost!r}."
             )
+        if not np.array_equal(matrix, matrix[::-1, ::-1]):
+            self._require_direction("This cost matrix")
         return matrix
+
+    def _require_direction(self, subject: str) -> None:
+        if self.is_guessed:
+            raise ValueError(
+                f"{subject} depends on which of {self.grades.tolist()} is the higher "
+                "grade. Fit with them listed in order=, lowest first, or with y as an "
+                "ordered pandas Categorical."
+            )
 
     def decide(
         self, proba: ArrayLike, classes: ArrayLike, cost: str | ArrayLike = "absolute"
@@ -155,6 +175,10 @@ def value_of(label: Hashable) -> Hashable:
         return label
     number = pd.to_numeric(label, errors="coerce")
     return float(number) if np.isfinite(number) else label
+
+
+def are_two_words(labels: list) -> bool:
+    return len(labels) == 2 and any(isinstance(value_of(one), str) for one in labels)
 
 
 def _natural_order(labels: list) -> list:

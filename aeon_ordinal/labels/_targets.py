@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.class_weight import compute_sample_weight
+from numpy.typing import ArrayLike
 
 from aeon_ordinal._typing import ClassWeight, Labels, Order
 from aeon_ordinal.labels import LabelTree, OrdinalScale
@@ -88,21 +88,36 @@ def _check_discrete(n_values: int, n_cases: int, parameter: str) -> None:
 
 
 def case_weights(
-    class_weight: ClassWeight, scale: OrdinalScale, y: np.ndarray
+    class_weight: ClassWeight,
+    places: Callable[[ArrayLike], np.ndarray],
+    y: np.ndarray,
+    given: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Return a weight for each case, with a mean of 1."""
+    """Return the weight of each case's class, with a mean of 1.
+
+    ``places`` finds labels on their scale or in their tree. ``"balanced"`` evens out
+    the classes' totals of the ``given`` weights.
+    """
+    codes = places(y)
+    if class_weight is None:
+        return np.ones(len(codes))
     if isinstance(class_weight, dict):
-        by_rank = np.ones(len(scale))
-        by_rank[scale.ranks(list(class_weight))] = list(class_weight.values())
-        weights = by_rank[scale.ranks(y)]
+        by_place = dict(
+            zip(places([*class_weight]), class_weight.values(), strict=True)
+        )
+        weights = np.array([by_place.get(code, 1) for code in codes], float)
+    elif isinstance(class_weight, str) and class_weight == "balanced":
+        weights = 1 / np.bincount(codes, given)[codes]
     else:
-        weights = compute_sample_weight(class_weight, scale.ranks(y))
+        raise ValueError(
+            f"class_weight must be a dict, 'balanced' or None; got {class_weight!r}."
+        )
     if not (np.isfinite(weights) & (weights > 0)).all():
         raise ValueError(
             f"class_weight must be positive and finite; got {class_weight}. To ignore "
-            "a grade, leave its cases out."
+            "a class, leave its cases out."
         )
-    return weights / weights.mean()
+    return weights / np.average(weights, weights=given)
 
 
 def dense_ranks(scale: OrdinalScale, y: np.ndarray) -> np.ndarray:

@@ -15,11 +15,11 @@ _TALL = 4  # cases for each column
 
 
 def score_classes(
-    table: np.ndarray, codes: np.ndarray, tests: list[np.ndarray]
+    table: np.ndarray, codes: np.ndarray, tests: list[np.ndarray], weights: np.ndarray
 ) -> tuple[Ridge, np.ndarray]:
     """Fit a ridge for each of the classes 0..K-1. Give its out-of-fold scores too."""
     targets = np.eye(codes.max() + 1)[codes]
-    return fit_ridge(table, targets, np.ones(len(codes)), tests, Workers())
+    return fit_ridge(table, targets, weights / weights.mean(), tests, Workers())
 
 
 def fit_nominal_ridge(
@@ -27,14 +27,16 @@ def fit_nominal_ridge(
     codes: np.ndarray,
     folds: Folds,
     held_out: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> Ridge:
     """Return a model of the classes 0..K-1 whose scores are calibrated log odds.
 
     If the table was fitted to the labels, ``held_out`` gives scores from tables that
     were not.
     """
-    counts, weights = np.bincount(codes), np.ones(len(codes))
-    ridge, own_scores = score_classes(table, codes, folds.tests)
+    weights = np.ones(len(codes)) if weights is None else weights / weights.mean()
+    counts = np.bincount(codes, weights)
+    ridge, own_scores = score_classes(table, codes, folds.tests, weights)
     if not table.any():
         return replace(ridge, intercept=np.log(counts))
     held_out = own_scores if held_out is None else held_out

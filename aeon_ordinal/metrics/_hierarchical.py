@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aeon_ordinal._params import check_choice
+from aeon_ordinal._table import check_weights
 from aeon_ordinal._typing import Hierarchy
 from aeon_ordinal.labels import LabelTree
 from aeon_ordinal.labels._targets import check_same_kind
@@ -16,6 +17,7 @@ def hierarchical_precision(
     *,
     hierarchy: Hierarchy = None,
     average: str = "micro",
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the share of the predicted classes and their ancestors that are right.
 
@@ -28,6 +30,8 @@ def hierarchical_precision(
         default the classes are flat. The root is not counted as an ancestor.
     average : {"micro", "samples"}, default="micro"
         Pool the counts of all cases, or average each case's own figure.
+    sample_weight : array-like of shape (n_cases,), optional
+        The weight of each case.
 
     Examples
     --------
@@ -35,7 +39,7 @@ def hierarchical_precision(
     1.0
     """
     shared, _, predicted = _path_sizes(y_true, y_pred, hierarchy)
-    return _share(shared, predicted, average)
+    return _share(shared, predicted, average, sample_weight)
 
 
 def hierarchical_recall(
@@ -44,6 +48,7 @@ def hierarchical_recall(
     *,
     hierarchy: Hierarchy = None,
     average: str = "micro",
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the share of the true classes and their ancestors that are predicted.
 
@@ -55,7 +60,7 @@ def hierarchical_recall(
     0.5
     """
     shared, true, _ = _path_sizes(y_true, y_pred, hierarchy)
-    return _share(shared, true, average)
+    return _share(shared, true, average, sample_weight)
 
 
 def hierarchical_f_measure(
@@ -64,6 +69,7 @@ def hierarchical_f_measure(
     *,
     hierarchy: Hierarchy = None,
     average: str = "micro",
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the harmonic mean of hierarchical precision and recall.
 
@@ -75,11 +81,15 @@ def hierarchical_f_measure(
     0.5
     """
     shared, true, predicted = _path_sizes(y_true, y_pred, hierarchy)
-    return _share(2 * shared, true + predicted, average)
+    return _share(2 * shared, true + predicted, average, sample_weight)
 
 
 def tree_induced_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, hierarchy: Hierarchy = None
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    hierarchy: Hierarchy = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the mean number of edges between the true and the predicted class (TIE).
 
@@ -91,7 +101,8 @@ def tree_induced_error(
     3.0
     """
     shared, true, predicted = _path_sizes(y_true, y_pred, hierarchy)
-    return float(np.mean(true + predicted - 2 * shared))
+    weights = check_weights(sample_weight, len(true))
+    return float(np.average(true + predicted - 2 * shared, weights=weights))
 
 
 def _path_sizes(
@@ -117,8 +128,11 @@ def _path_sizes(
     )
 
 
-def _share(part: np.ndarray, whole: np.ndarray, average: str) -> float:
+def _share(
+    part: np.ndarray, whole: np.ndarray, average: str, sample_weight: ArrayLike | None
+) -> float:
     check_choice(average, "average", ("micro", "samples"))
-    return float(
-        part.sum() / whole.sum() if average == "micro" else np.mean(part / whole)
-    )
+    weights = check_weights(sample_weight, len(part))
+    if average == "micro":
+        return float(weights @ part / (weights @ whole))
+    return float(np.average(part / whole, weights=weights))

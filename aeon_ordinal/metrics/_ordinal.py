@@ -4,12 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import metrics
 
+from aeon_ordinal._table import check_weights
 from aeon_ordinal._typing import Order
 from aeon_ordinal.metrics._ranks import paired_ranks, ranked_proba
 
 
 def mean_absolute_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    order: Order = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the mean number of grades by which predictions miss (MAE).
 
@@ -19,7 +24,9 @@ def mean_absolute_error(
         The true and the predicted grades.
     order : sequence, optional
         All grades, lowest first. By default, the categories of an ordered
-        Categorical, else the labels present, by numeric value.
+        Categorical. With neither, the labels must be consecutive whole numbers.
+    sample_weight : array-like of shape (n_cases,), optional
+        The weight of each case.
 
     Examples
     --------
@@ -27,11 +34,15 @@ def mean_absolute_error(
     3.0
     """
     true, predicted = paired_ranks(y_true, y_pred, order)
-    return float(np.abs(true - predicted).mean())
+    return _mean(np.abs(true - predicted), sample_weight)
 
 
 def average_mean_absolute_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    order: Order = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the mean, over the grades in ``y_true``, of each grade's MAE (AMAE).
 
@@ -42,11 +53,15 @@ def average_mean_absolute_error(
     >>> average_mean_absolute_error([0, 0, 0, 2], [0, 0, 0, 1])
     0.5
     """
-    return float(_error_by_grade(y_true, y_pred, order).mean())
+    return float(_error_by_grade(y_true, y_pred, order, sample_weight).mean())
 
 
 def maximum_mean_absolute_error(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    order: Order = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the MAE of the true grade that is predicted worst (MMAE).
 
@@ -57,11 +72,16 @@ def maximum_mean_absolute_error(
     >>> maximum_mean_absolute_error([0, 0, 0, 2], [0, 0, 0, 1])
     1.0
     """
-    return float(_error_by_grade(y_true, y_pred, order).max())
+    return float(_error_by_grade(y_true, y_pred, order, sample_weight).max())
 
 
 def off_by_k_accuracy(
-    y_true: ArrayLike, y_pred: ArrayLike, *, k: int = 1, order: Order = None
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    k: int = 1,
+    order: Order = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the share of predictions that miss by at most ``k`` grades.
 
@@ -75,11 +95,17 @@ def off_by_k_accuracy(
     """
     if not isinstance(k, int | np.integer) or k < 0:
         raise ValueError(f"k must be a whole number of grades, 0 or more; got {k!r}.")
-    true, predicted = paired_ranks(y_true, y_pred, order)
-    return float((np.abs(true - predicted) <= k).mean())
+    true, predicted = paired_ranks(y_true, y_pred, order, counts_steps=k > 0)
+    return _mean(np.abs(true - predicted) <= k, sample_weight)
 
 
-def linear_kappa(y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None) -> float:
+def linear_kappa(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    order: Order = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
     """Return Cohen's kappa, with each miss weighted by its size.
 
     The parameters are those of :func:`mean_absolute_error`. The result is NaN,
@@ -90,11 +116,15 @@ def linear_kappa(y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None) -
     >>> round(linear_kappa([0, 1, 2], [0, 1, 1]), 3)
     0.571
     """
-    return _kappa(y_true, y_pred, order, "linear")
+    return _kappa(y_true, y_pred, order, sample_weight, "linear")
 
 
 def quadratic_kappa(
-    y_true: ArrayLike, y_pred: ArrayLike, *, order: Order = None
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    order: Order = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return :func:`linear_kappa` with each miss weighted by its square instead.
 
@@ -103,7 +133,7 @@ def quadratic_kappa(
     >>> round(quadratic_kappa([0, 1, 2], [0, 1, 1]), 3)
     0.667
     """
-    return _kappa(y_true, y_pred, order, "quadratic")
+    return _kappa(y_true, y_pred, order, sample_weight, "quadratic")
 
 
 def ranked_probability_score(
@@ -112,6 +142,7 @@ def ranked_probability_score(
     *,
     order: Order = None,
     classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return the squared error of the cumulative probabilities (RPS).
 
@@ -124,11 +155,11 @@ def ranked_probability_score(
         The true grades.
     y_proba : array-like of shape (n_cases, n_classes)
         The output of ``predict_proba``.
-    order : sequence, optional
+    order, sample_weight : optional
         As for :func:`mean_absolute_error`.
     classes : array-like of shape (n_classes,), optional
-        The grade of each column, such as ``model.classes_``. By default, all the
-        grades *sorted*, as scikit-learn sorts ``classes_``.
+        The grade of each column, such as ``model.classes_``. By default, the
+        names of a DataFrame's columns, else all the grades *sorted*.
 
     Examples
     --------
@@ -137,7 +168,7 @@ def ranked_probability_score(
     """
     true, proba = ranked_proba(y_true, y_proba, order, classes)
     reached = true[:, None] <= np.arange(proba.shape[1])
-    return float(np.square(proba.cumsum(axis=1) - reached).sum(axis=1).mean())
+    return _mean(np.square(proba.cumsum(axis=1) - reached).sum(axis=1), sample_weight)
 
 
 def log_loss(
@@ -146,6 +177,7 @@ def log_loss(
     *,
     order: Order = None,
     classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Return scikit-learn's log loss, allowing for grades with no case or column.
 
@@ -157,16 +189,36 @@ def log_loss(
     0.693
     """
     true, proba = ranked_proba(y_true, y_proba, order, classes)
-    return float(metrics.log_loss(true, proba, labels=np.arange(proba.shape[1])))
+    labels, weights = np.arange(proba.shape[1]), check_weights(sample_weight, len(true))
+    return float(metrics.log_loss(true, proba, labels=labels, sample_weight=weights))
 
 
-def _error_by_grade(y_true: ArrayLike, y_pred: ArrayLike, order: Order) -> np.ndarray:
+def _mean(values: np.ndarray, sample_weight: ArrayLike | None) -> float:
+    return float(np.average(values, weights=check_weights(sample_weight, len(values))))
+
+
+def _error_by_grade(
+    y_true: ArrayLike, y_pred: ArrayLike, order: Order, sample_weight: ArrayLike | None
+) -> np.ndarray:
     true, predicted = paired_ranks(y_true, y_pred, order)
-    error = np.abs(true - predicted)
-    return np.array([error[true == rank].mean() for rank in np.unique(true)])
+    weights = check_weights(sample_weight, len(true))
+    errors = np.bincount(true, weights * np.abs(true - predicted))
+    totals = np.bincount(true, weights)
+    return errors[totals > 0] / totals[totals > 0]
 
 
-def _kappa(y_true: ArrayLike, y_pred: ArrayLike, order: Order, weights: str) -> float:
+def _kappa(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    order: Order,
+    sample_weight: ArrayLike | None,
+    kind: str,
+) -> float:
     ranks = paired_ranks(y_true, y_pred, order)
     labels = np.arange(np.max(ranks) + 1)
-    return float(metrics.cohen_kappa_score(*ranks, labels=labels, weights=weights))
+    weights = check_weights(sample_weight, len(ranks[0]))
+    return float(
+        metrics.cohen_kappa_score(
+            *ranks, labels=labels, weights=kind, sample_weight=weights
+        )
+    )

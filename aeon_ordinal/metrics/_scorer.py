@@ -1,23 +1,77 @@
 """The metrics as scikit-learn scorers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from inspect import signature
+from typing import Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
+from sklearn.utils.metadata_routing import MetadataRequest
 
+from aeon_ordinal._frames import check_case_order
 from aeon_ordinal._params import params_named
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._typing import Hierarchy, Order, SeriesLike
 from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.labels._scale import declared_order
 from aeon_ordinal.metrics import _hierarchical, _ordinal
-from aeon_ordinal.metrics._ranks import common_scale
+from aeon_ordinal.metrics._ranks import common_scale, model_scale
+
+
+class _Scorer(ABC):
+    """What scikit-learn asks of a scorer: a sign, weights, and requests for them."""
+
+    metric: Callable[..., float]
+    greater_is_better: bool
+    _weight_request: bool | str | None = None
+
+    def __call__(
+        self,
+        estimator: BaseEstimator,
+        X: SeriesLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        """Score the fitted ``estimator`` on ``X`` and ``y``."""
+        check_case_order(X, y)
+        check_case_order(X, sample_weight, "sample_weight")
+        metric = self.metric
+        if sample_weight is not None:
+            metric = partial(metric, sample_weight=sample_weight)
+        value = self._measure(metric, estimator, X, y)
+        return value if self.greater_is_better else -value
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether metadata routing should pass weights, or under which name."""
+        vars(self)["_weight_request"] = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        """Return the metadata that this scorer asks for."""
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=self._weight_request)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        """scikit-learn's searches ask this where routing is off."""
+        return "sample_weight" in signature(self.metric).parameters
+
+    @abstractmethod
+    def _measure(
+        self,
+        metric: Callable[..., float],
+        estimator: BaseEstimator,
+        X: SeriesLike,
+        y: ArrayLike,
+    ) -> float:
+        """Apply the metric to the estimator's predictions."""
 
 
 @dataclass(frozen=True)
-class OrdinalScorer:
+class OrdinalScorer(_Scorer):
     """A metric as a scikit-learn scorer: errors are negated, so higher is better.
 
     Parameters
@@ -31,7 +85,7 @@ class OrdinalScorer:
     order : sequence, optional
         All grades, lowest first. By default the fitted estimator's ``order_``, also
         from inside a pipeline or a search; else the ``order`` given to any of its
-        parts; else the order of the labels.
+        parts; else that of an ordered Categorical, or of its ``classes_``.
 
     Examples
     --------
@@ -47,19 +101,22 @@ class OrdinalScorer:
     needs_proba: bool = False
     order: Order = None
 
-    def __call__(self, estimator: BaseEstimator, X: SeriesLike, y: ArrayLike) -> float:
-        """Score the fitted ``estimator`` on ``X`` and ``y``."""
+    def _measure(
+        self,
+        metric: Callable[..., float],
+        estimator: BaseEstimator,
+        X: SeriesLike,
+        y: ArrayLike,
+    ) -> float:
         order = _fitted_scale(estimator, y).grades if self.order is None else self.order
         if self.needs_proba:
             proba = estimator.predict_proba(X)
-            value = self.metric(y, proba, order=order, classes=estimator.classes_)
-        else:
-            value = self.metric(y, estimator.predict(X), order=order)
-        return value if self.greater_is_better else -value
+            return metric(y, proba, order=order, classes=estimator.classes_)
+        return metric(y, estimator.predict(X), order=order)
 
 
 @dataclass(frozen=True)
-class HierarchicalScorer:
+class HierarchicalScorer(_Scorer):
     """A metric on a tree of classes as a scikit-learn scorer; higher is better.
 
     Parameters
@@ -84,11 +141,15 @@ class HierarchicalScorer:
     greater_is_better: bool = False
     hierarchy: Hierarchy = None
 
-    def __call__(self, estimator: BaseEstimator, X: SeriesLike, y: ArrayLike) -> float:
-        """Score the fitted ``estimator`` on ``X`` and ``y``."""
+    def _measure(
+        self,
+        metric: Callable[..., float],
+        estimator: BaseEstimator,
+        X: SeriesLike,
+        y: ArrayLike,
+    ) -> float:
         tree = _own_hierarchy(estimator) if self.hierarchy is None else self.hierarchy
-        value = self.metric(y, estimator.predict(X), hierarchy=tree)
-        return value if self.greater_is_better else -value
+        return metric(y, estimator.predict(X), hierarchy=tree)
 
 
 _ORDINAL = {
@@ -191,12 +252,8 @@ def _fitted_scale(estimator: BaseEstimator, y: ArrayLike) -> OrdinalScale:
             else getattr(inner, "best_estimator_", getattr(inner, "classifier_", None))
         )
         if inner is None:
-            return common_scale(y, estimator.classes_, order=_given_order(estimator))
-    try:
-        return OrdinalScale.from_labels(y, inner.order_)
-    except ValueError:
-        # An order read from a training fold lacks the grades that the fold lacks.
-        wider = common_scale(y, inner.order_)
-        if (np.diff(wider.ranks(inner.order_)) < 0).any():
-            raise
-        return wider
+            order = _given_order(estimator)
+            if order is not None or declared_order(y) is not None:
+                return common_scale(y, order=order)
+            return model_scale(y, common_scale(estimator.classes_).grades)
+    return model_scale(y, inner.order_)

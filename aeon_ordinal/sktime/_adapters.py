@@ -148,7 +148,7 @@ class _Transformer(_Adapter, BaseTransformer):
         out = self.aeon_.transform(_cases(X))
         ids = X.index.unique(0) if _is_panel_frame(X) else None
         if self.get_tag("scitype:transform-output") == "Primitives":
-            return pd.DataFrame(out, ids)
+            return pd.DataFrame(np.asarray(out), ids)
         if isinstance(X, np.ndarray) or is_labelled(X):
             return out
         frames = [pd.DataFrame(case.T) for case in out]

@@ -7,21 +7,20 @@ from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from aeon_ordinal._table import check_groups
-from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, TableLike
+from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Splits, TableLike
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._calibration import fit_calibration, ordinal_terms
-from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.learners._ridge import fit_ridge
 from aeon_ordinal.tabular._base import BaseOrdinalHead
+from aeon_ordinal.tabular._outliers import find_bounds
 
 
 class OrdinalRidgeClassifier(BaseOrdinalHead):
     """Ridge regression on the targets "above grade k", with calibrated probabilities.
 
-    Features are standardised. The penalty is chosen by cross-validation, and the
-    out-of-fold scores then calibrate the probabilities.
+    Outliers are clipped, and features standardised. The penalty is chosen by
+    cross-validation, and the out-of-fold scores then calibrate the probabilities.
 
     Parameters
     ----------
@@ -32,6 +31,10 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         ``[true, predicted]``, in grade order.
     class_weight : dict or "balanced", optional
         Weights of the grades. Probabilities are those of the reweighted data.
+    cv : int, splitter or list of splits, optional
+        The folds to tune on, as in scikit-learn. Each case must be tested once, and
+        copies of a row stay together. By default, five folds of whole groups or of
+        stretches of rows.
 
     Attributes
     ----------
@@ -40,7 +43,11 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
     order_ : ndarray
         The grades, lowest first.
     coef_, intercept_ : ndarray of shape (n_classes - 1, n_features), (n_classes - 1,)
-        For each class but the highest, in grade order, the score for "above it".
+        For each class but the highest, in grade order, the score for "above it",
+        in the units of ``X``.
+    bounds_ : ndarray of shape (2, n_features)
+        The values to which each column is clipped. They are infinite unless the
+        training column had outliers.
     alpha_ : float
         The chosen penalty.
 
@@ -58,19 +65,36 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         order: Order = None,
         cost: Cost = "absolute",
         class_weight: ClassWeight = None,
+        cv: Splits = None,
     ) -> None:
         self.order = order
         self.cost = cost
         self.class_weight = class_weight
+        self.cv = cv
 
-    def fit(self, X: TableLike, y: Labels, groups: ArrayLike | None = None) -> Self:
-        """Learn from a (case, feature) table, holding each group out as a whole."""
+    def fit(
+        self,
+        X: TableLike,
+        y: Labels,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from a (case, feature) table, holding each group out as a whole.
+
+        A ``sample_weight`` of 2 counts as two copies of a case, and one of 0 as none.
+        """
+        self._check_case_order(X, y=y, groups=groups, sample_weight=sample_weight)
         table = validate_data(self, X, dtype=np.float64)
-        _, ranks, weights = self._fit_labels(y, len(table))
-        scaler = StandardScaler().fit(table)
-        folds = make_folds(table, ranks, check_groups(groups, len(table)))
+        table, ranks, weights, folds = self._fit_cases(
+            table, y, groups, sample_weight, self.cv
+        )
+        self.bounds_ = find_bounds(table, ranks)
+        table = table.clip(*self.bounds_)
+        weights /= weights.mean()
+        scaler = StandardScaler().set_output(transform="default")
+        table = scaler.fit_transform(table, sample_weight=weights)
         ridge, held_out = fit_ridge(
-            scaler.transform(table), above(ranks), weights, folds.tests, Workers()
+            table, above(ranks), weights, folds.tests, Workers()
         )
         self.coef_, self.alpha_ = ridge.coef / scaler.scale_, ridge.alpha
         self.intercept_ = ridge.intercept - self.coef_ @ scaler.mean_
@@ -82,4 +106,4 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
     def _scores(self, X: TableLike) -> np.ndarray:
         check_is_fitted(self)
         table = validate_data(self, X, dtype=np.float64, reset=False)
-        return table @ self.coef_.T + self.intercept_
+        return table.clip(*self.bounds_) @ self.coef_.T + self.intercept_

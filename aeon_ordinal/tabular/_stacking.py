@@ -36,7 +36,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
     Each block of columns feeds a ridge and a forest. The columns that those forests
     find best then feed two more forests and a kernel ridge. Out-of-fold scores decide
     the learners' weights, and calibrate the probabilities. Columns need no scaling, and
-    NaN is read as a column's median.
+    NaN is read as a column's median. It learns at most 64 grades.
 
     Parameters
     ----------
@@ -82,6 +82,8 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
     True
     """
 
+    _most_grades = 64
+
     def __init__(
         self,
         order: Order = None,
@@ -112,6 +114,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         Cases with the same value in ``groups`` are held out together; without groups,
         stretches of rows are. A case whose ``sample_weight`` is 0 is ignored.
         """
+        self._check_case_order(X, y=y, groups=groups, sample_weight=sample_weight)
         table = check_table(self, X, True, LARGEST, allow_nan=True)
         kept, ranks, weights = self._fit_labels(y, len(table), sample_weight)
         groups = check_groups(groups, len(table))
@@ -144,7 +147,9 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         The score is the sum of the blend's "above grade k" scores before calibration,
         so it estimates the rank among ``classes_``.
         """
-        return self._attribute(self._scaled(X))
+        table = self._scaled(X)
+        self._scale()._require_direction("The sign of a credit")
+        return self._attribute(table)
 
     def _fit(
         self,

@@ -12,7 +12,7 @@ from aeon_ordinal._shapelets.candidates import Candidates
 from aeon_ordinal._shapelets.distance import Shapelets, distances
 from aeon_ordinal._shapelets.quality import BY_DISTANCE
 from aeon_ordinal._shapelets.search import Search
-from aeon_ordinal._sourced import KeepsSource, check_source_order
+from aeon_ordinal._sourced import check_source_order
 from aeon_ordinal._typing import Collection, Labels, Order, Params, Seed
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._targets import check_grades
@@ -24,13 +24,14 @@ from aeon_ordinal.transformations._shapelet import (
     check_time_limit,
     describe_words,
 )
+from aeon_ordinal.transformations._table_output import MakesTable
 
 _DEFAULT_DRAWS = 10_000
 _AUTO_EXACT_SECONDS = 5
 _MOST_SYMBOLS = 30_000_000  # exact CD-Cover needs about 200 bytes for each
 
 
-class CDCoverShapeletTransform(KeepsSource, BaseCollectionTransformer):
+class CDCoverShapeletTransform(MakesTable, BaseCollectionTransformer):
     """Describe each case by its distances to shapelets that mark out grades.
 
     A candidate is a substring of a training case's SAX series. CD-Cover scores it
@@ -138,6 +139,12 @@ class CDCoverShapeletTransform(KeepsSource, BaseCollectionTransformer):
     def shapelets_(self) -> list[Shapelet]:
         self._check_is_fitted()
         return build_shapelets(self._bank["values"], self._records)
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Return a name for each column of the output."""
+        self._check_is_fitted()
+        numbers = range(len(self._records["score"]))
+        return np.array([f"shapelet{number}" for number in numbers], object)
 
     def _check_y(self, y: Labels, n_cases: int) -> None:
         # Only here is a Categorical's order sure to be seen. transform ignores y.

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from aeon.transformations.collection import BaseCollectionTransformer
 
-from aeon_ordinal._series import CleansSeries
+from aeon_ordinal.transformations._table_output import MakesTable
 
 
-class BaseFeatures(CleansSeries, BaseCollectionTransformer):
+class BaseFeatures(MakesTable, BaseCollectionTransformer):
     """A family of features, whose columns say where they look and what they measure.
 
     A subclass writes aeon's ``_transform``, which gets series with their gaps filled

@@ -1,7 +1,5 @@
 """Fuzzy-rough selection of a table's columns."""
 
-from typing import Self
-
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
 
@@ -100,11 +98,6 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
     @property
     def scale_(self) -> np.ndarray:
         return self._reduct().unit[0]
-
-    def reset(self, keep: str | list[str] | None = None) -> Self:
-        """Forget the fit, but not ``set_output``, which aeon's ``fit`` would undo."""
-        kept = [keep] if isinstance(keep, str) else keep or []
-        return super().reset([*kept, "_sklearn_output_config"])
 
     def _preprocess_collection(
         self, X: TableLike, store_metadata: bool = True

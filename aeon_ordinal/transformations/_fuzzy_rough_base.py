@@ -13,7 +13,7 @@ from sklearn.utils import check_scalar
 from aeon_ordinal._fuzzy_rough.reduct import STEP_FIELDS, Reduct, Settings
 from aeon_ordinal._fuzzy_rough.screen import CodedLabels
 from aeon_ordinal._params import check_choice, check_count, workers_of
-from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._protocols import FollowsScikitLearn
 from aeon_ordinal._sourced import check_source_order
 from aeon_ordinal._typing import Collection, Hierarchy, Labels, Tags
 from aeon_ordinal.labels import LabelTree
@@ -28,7 +28,7 @@ class _State(TypedDict):
     reduct: dict  # by name, the fields of _core
 
 
-class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
+class BaseFuzzyRough(FollowsScikitLearn, BaseCollectionTransformer):
     """Keeps a reduct of whatever ``_describe`` calls the features."""
 
     _tags: Tags = {"capability:multithreading": True, "requires_y": True}

@@ -17,7 +17,7 @@ from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import check_choice, draw_seed, workers_of
 from aeon_ordinal._series import pack
 from aeon_ordinal._shapelets.distance import FIELDS, Shapelets, match
-from aeon_ordinal._sourced import KeepsSource, check_source_order
+from aeon_ordinal._sourced import check_source_order
 from aeon_ordinal._typing import Collection, Labels, Order, Seed
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._targets import check_grades, dense_ranks
@@ -47,7 +47,7 @@ class Bank(TypedDict):
     starts: np.ndarray
 
 
-class ShapeletFeatures(KeepsSource, BaseFeatures):
+class ShapeletFeatures(BaseFeatures):
     """Describe a series by how near, where and how often short patterns match it.
 
     A shapelet is a stretch of a training series. A third of them are matched

@@ -8,15 +8,16 @@ import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
+from sklearn.utils.metaestimators import available_if
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal._layout import conform_one
 from aeon_ordinal._params import check_choice, check_count, draw_seed
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
-from aeon_ordinal._sourced import KeepsSource
 from aeon_ordinal._trep.pooling import POOLINGS, TABLES, pool
 from aeon_ordinal._typing import Collection, Labels, Params, Seed, SeriesLike, Tags
+from aeon_ordinal.transformations._table_output import MakesTable
 
 if TYPE_CHECKING:
     from torch import device as Device
@@ -31,7 +32,7 @@ _MOST_VALUES = 2**30  # from one transform: 8 GB
 _FARTHEST = 1e6  # standard deviations; clipping keeps float32 from overflowing
 
 
-class TRepTransformer(KeepsSource, BaseCollectionTransformer):
+class TRepTransformer(MakesTable, BaseCollectionTransformer):
     """Learn a representation of each time step, without labels.
 
     A dilated convolutional encoder, told the time through a learned embedding, is
@@ -146,6 +147,13 @@ class TRepTransformer(KeepsSource, BaseCollectionTransformer):
         """Return aeon's tags, of which the type of output follows ``pooling``."""
         output = "Tabular" if self.pooling in TABLES else "Collection"
         return super().get_tags() | {"output_data_type": output}
+
+    @available_if(lambda self: self.pooling in TABLES)
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Return a name for each column of the output, if that is a table."""
+        self._check_is_fitted()
+        width = self._pool(np.zeros((1, 1, self.output_dims))).size
+        return np.array([f"trep{number}" for number in range(width)], object)
 
     def transform_causal(
         self, series: ArrayLike, context: int = 200, mask_last: bool = False

@@ -8,7 +8,7 @@ from sklearn.linear_model import RidgeCV
 from aeon_ordinal._labelled import is_labelled
 from aeon_ordinal._layout import conform_one, layout_of_one
 from aeon_ordinal._params import check_count
-from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._protocols import FollowsScikitLearn
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal._typing import OneSeries, Params, Seed, Tags
 from aeon_ordinal.transformations._trep import TRepTransformer
@@ -18,7 +18,7 @@ _LEAST_POINTS = 8
 _PENALTIES = np.logspace(-4, 4, 17)
 
 
-class EncodesThePast(CarriesFormat):
+class EncodesThePast(FollowsScikitLearn):
     """Trains an encoder on one series, then encodes each step from those before it."""
 
     _tags: Tags = {"capability:missing_values": True}

@@ -54,7 +54,7 @@ def plot_confusion_matrix(
     >>> [label.get_text() for label in ax.get_xticklabels()]
     ['9', '10']
     """
-    ranks = paired_ranks(y_true, y_pred, order)
+    ranks = paired_ranks(y_true, y_pred, order, counts_steps=False)
     names = [str(grade) for grade in common_scale(y_true, y_pred, order=order).grades]
     places = np.arange(len(names))
     matrix = confusion_matrix(*ranks, labels=places, normalize=normalize)

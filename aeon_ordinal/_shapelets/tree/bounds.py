@@ -34,7 +34,7 @@ class _Scratch(NamedTuple):
     keys: np.ndarray  # (case + 1, lane) shortfalls, with a tag in their lowest bits
     bits: np.ndarray  # the same memory, as integers
     lefts: np.ndarray  # (case + 1, lane) impurities, with this many cases near
-    cursors: np.ndarray  # (group, lane) places in the table of moves
+    cursors: np.ndarray  # (group + 1, lane) places in the tables, by_size last
     longest_runs: np.ndarray
     near: np.ndarray  # by group
     loose: np.ndarray  # by class, padded to a power of two
@@ -53,7 +53,7 @@ def bound(
     out = Bounds(np.full(shape, unsplit), np.zeros(shape), np.full(shape, unsplit))
     n_classes, n_groupings = impurity.groups.shape
     tags = (2 * impurity.labels + impurity.is_original).astype(np.int32)
-    n_groups, moves = len(impurity.by_group), np.diff(impurity.by_group).ravel()
+    n_groups = len(impurity.by_group)
 
     def run(part: range) -> None:
         keys = np.full((len(tags) + 1, WIDTH), 4, np.float32)
@@ -61,13 +61,13 @@ def bound(
             keys,
             keys.view(np.int32),
             lefts=np.full(keys.shape, unsplit),
-            cursors=np.empty((n_groups, WIDTH), np.uint64),
+            cursors=np.empty((n_groups + 1, WIDTH), np.uint64),
             longest_runs=np.empty(WIDTH, np.float32),
             near=np.empty(n_groups, np.int64),
             loose=np.zeros(1 << (n_classes - 1).bit_length(), np.int64),
         )
         _bound(
-            shortfalls, part.start, part.stop, shortest, rooms, tags, impurity, moves,
+            shortfalls, part.start, part.stop, shortest, rooms, tags, impurity,
             to_beat, scratch, out,
         )  # fmt: skip
 
@@ -85,16 +85,16 @@ def _bound(
     rooms: np.ndarray,
     tags: np.ndarray,
     impurity: Impurity,
-    moves: np.ndarray,
     to_beat: int,
     scratch: _Scratch,
     out: Bounds,
 ) -> None:
-    groups, by_size = impurity.groups, impurity.by_size
+    groups, by_size, weights = impurity.groups, impurity.by_size, impurity.weights
     keys, bits, lefts, cursors, longest_runs, near, loose = scratch
     n, n_blocks, n_lengths = shortfalls.shape[:3]
     fewest, most, unsplit = impurity.fewest, impurity.most, lefts[0, 0]
-    steepest = by_size[0] - by_size[1]  # no one case changes the impurity by more
+    # No one case changes the impurity by more.
+    steepest = weights.max() * (by_size[0] - by_size[1])
     mask = 2 * len(loose) - 1
     blur = 1 - 4 * (mask + 1) * _ROUNDING  # tags move two keys this much, in ratio
     for row in range(first_row, last_row):
@@ -109,7 +109,7 @@ def _bound(
             for lane in range(WIDTH):
                 bits[case, lane] = bits[case, lane] & ~mask | tag
         _sort_lanes(keys, n)
-        _score_cuts(bits, mask, groups, moves, by_size, cursors, lefts)
+        _score_cuts(bits, mask, impurity, cursors, lefts)
         error = (length + 16) * _ROUNDING
         _measure_runs(keys, blur, error, longest_runs)
 
@@ -121,11 +121,13 @@ def _bound(
             for group in range(len(near)):
                 near[group] = 0
             certain, hope, widest, run, originals = unsplit, unsplit, 0.0, 0, 0
+            size = 0
             for i in range(n):
                 tag = bits[i, lane] & mask
                 originals += tag & 1
+                size += weights[tag >> 1]
                 for grouping in range(groups.shape[1]):
-                    near[groups[tag >> 1, grouping]] += 1
+                    near[groups[tag >> 1, grouping]] += weights[tag >> 1]
                 left = lefts[i + 1, lane] if i + 1 < n else unsplit
                 key, following = keys[i, lane], keys[i + 1, lane]
                 ends_run = following * blur - key > 2 * error
@@ -138,8 +140,9 @@ def _bound(
                             hope, widest = left, gap
                     if run:
                         for j in range(i - run, i + 1):
-                            loose[(bits[j, lane] & mask) >> 1] += 1
-                        left = max(floor, best_placing(impurity, near, i + 1, loose))
+                            label = (bits[j, lane] & mask) >> 1
+                            loose[label] += weights[label]
+                        left = max(floor, best_placing(impurity, near, size, loose))
                         for label in range(len(loose)):
                             loose[label] = 0
                         low = keys[i - run, lane] * blur
@@ -177,9 +180,7 @@ def _sort_lanes(keys: np.ndarray, n: int) -> None:
 def _score_cuts(
     bits: np.ndarray,
     mask: int,
-    groups: np.ndarray,
-    moves: np.ndarray,
-    by_size: np.ndarray,
+    impurity: Impurity,
     cursors: np.ndarray,
     lefts: np.ndarray,
 ) -> None:
@@ -187,23 +188,32 @@ def _score_cuts(
 
     The lanes take turns, so that no count is read just after it is written.
     """
-    n = len(bits) - 1
-    for group in range(len(cursors)):
-        for lane in range(WIDTH):
-            cursors[group, lane] = group * n
+    groups, by_size, weights = impurity.groups, impurity.by_size, impurity.weights
+    n, last, by_group = len(bits) - 1, len(cursors) - 1, impurity.by_group.ravel()
+    for lane in range(WIDTH):
+        cursors[last, lane] = 0
+        for group in range(last):
+            cursors[group, lane] = group * len(by_size)
     for lane in range(WIDTH):
         lefts[n, lane] = lefts[0, lane]
     for i in range(n - 1):
-        step = by_size[i + 1] - by_size[i]
-        for lane in range(WIDTH):
-            lefts[i + 1, lane] = lefts[i, lane] + step
+        if len(by_size) == n + 1:  # without weights, all lanes take the same step
+            step = by_size[i + 1] - by_size[i]
+            for lane in range(WIDTH):
+                lefts[i + 1, lane] = lefts[i, lane] + step
+        else:
+            for lane in range(WIDTH):
+                size = cursors[last, lane]
+                grown = size + np.uint64(weights[(bits[i, lane] & mask) >> 1])
+                cursors[last, lane] = grown
+                lefts[i + 1, lane] = lefts[i, lane] + by_size[grown] - by_size[size]
         for grouping in range(groups.shape[1]):
             for lane in range(WIDTH):
                 label = np.uint64((bits[i, lane] & mask) >> 1)
                 cursor = np.uint64(groups[label, grouping]), lane
                 place = cursors[cursor]
-                cursors[cursor] = place + np.uint64(1)
-                lefts[i + 1, lane] += moves[place]
+                cursors[cursor] = moved = place + np.uint64(weights[label])
+                lefts[i + 1, lane] += by_group[moved] - by_group[place]
         for lane in range(WIDTH):
             lefts[n, lane] = min(lefts[n, lane], lefts[i + 1, lane])
 
@@ -233,7 +243,7 @@ def best_placing(
 ) -> int:
     """Bound the impurity if any ``loose`` cases, counted by class, may turn out far.
 
-    The near side has ``size`` cases, counted by group in ``near``. Impurity is concave
+    The near side weighs ``size``, counted by group in ``near``. Impurity is concave
     in the counts, so at its least each class crosses whole or not at all. A Gray code
     visits every such choice, and its full cycle restores the arguments.
     """

@@ -61,7 +61,10 @@ class Grower:
             if (best := search.best).length:
                 place = cases[best.case], best.channel, best.start, best.length
                 near = self._is_near(cases, place, best.threshold)
-                gain = Impurity.of(self.labels[cases], self.rules.groups).gain(near)
+                groups, weights = self.rules.groups, self.rules.weights
+                gain = Impurity.of(self.labels[cases], groups, weights=weights).gain(
+                    near
+                )
                 found.append((*place, gain))
                 inner[len(counts) - 1] = best.threshold
                 waiting += (cases[near], depth + 1), (cases[~near], depth + 1)
@@ -114,9 +117,9 @@ def _link(counts: list[np.ndarray], inner: dict[int, float]) -> dict[str, np.nda
     }
 
 
-def smoothed_proba(tree: dict[str, np.ndarray]) -> np.ndarray:
+def smoothed_proba(tree: dict[str, np.ndarray], weights: np.ndarray) -> np.ndarray:
     """Each node's class probabilities, smoothed by one case like its parent."""
-    counts = tree["counts"]
+    counts = tree["counts"] * weights
     proba = counts / counts[0].sum()
     for parent in np.flatnonzero(tree["left"] >= 0):
         for node in tree["left"][parent], tree["right"][parent]:

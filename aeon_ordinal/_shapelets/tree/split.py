@@ -34,6 +34,7 @@ class Rules:
     min_leaf: int = 1
     circular: bool = False
     stretches: tuple[float, ...] = ()  # splits are judged on such copies too
+    weights: np.ndarray | None = None  # of the classes, as whole numbers
 
 
 class Split(NamedTuple):
@@ -76,7 +77,7 @@ class SplitSearch:
         self.series = stretched(series, rules.stretches, rules.circular)
         self.rules, self.clock, self.workers = rules, clock, workers
         self.impurity = Impurity.of(
-            labels, rules.groups, rules.min_leaf, len(rules.stretches)
+            labels, rules.groups, rules.min_leaf, len(rules.stretches), rules.weights
         )
         self.best = Split(self.impurity.unsplit, -np.inf, 0, 0, 0, 0, np.nan)
         sizes = np.diff(series.offsets)

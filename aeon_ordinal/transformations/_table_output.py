@@ -1,0 +1,43 @@
+"""scikit-learn's ``set_output``, for transformers of series."""
+
+from collections.abc import Callable
+from functools import wraps
+
+import pandas as pd
+from sklearn import get_config
+
+from aeon_ordinal._frames import is_long
+from aeon_ordinal._sourced import KeepsSource
+from aeon_ordinal._typing import Collection
+
+type _Transform = Callable[..., Collection | pd.DataFrame]
+
+
+class MakesTable(KeepsSource):
+    """Indexes the rows of a pandas output by case.
+
+    scikit-learn would copy the index of ``X``, which in a long frame has a row for
+    each time. It leaves a frame's own index alone, so ``_transform`` makes the frame.
+    """
+
+    def __init_subclass__(cls, **kwargs: object) -> None:
+        super().__init_subclass__(**kwargs)
+        if "_transform" in vars(cls):
+            cls._transform = _indexed(vars(cls)["_transform"])  # type: ignore[attr-defined]
+
+
+def _indexed(transform: _Transform) -> _Transform:
+    @wraps(transform)
+    def indexed(
+        self: MakesTable, X: Collection, y: object = None
+    ) -> Collection | pd.DataFrame:
+        table, source = transform(self, X, y), getattr(X, "source", None)
+        if not (isinstance(source, pd.DataFrame) and is_long(source)):
+            return table
+        own = getattr(self, "_sklearn_output_config", {})
+        wanted = own.get("transform", get_config()["transform_output"])
+        if wanted == "pandas" and hasattr(self, "get_feature_names_out"):
+            return pd.DataFrame(table, source.index.unique(0))
+        return table
+
+    return indexed
