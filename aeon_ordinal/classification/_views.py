@@ -59,7 +59,7 @@ def overfits(part: BaseEstimator) -> bool:
     """
     if isinstance(part, FrozenEstimator):  # it learns nothing here
         return False
-    if type(part) is ShapeletFeatures:  # its search is too blunt to fit noise
+    if type(part) is ShapeletFeatures:  # tests on noise show that it does not
         return False
     if isinstance(part, BaseFeatures) or type(part).__module__.startswith("aeon"):
         inner = [p for p in part.get_params().values() if isinstance(p, BaseEstimator)]

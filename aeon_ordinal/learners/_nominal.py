@@ -37,8 +37,6 @@ def fit_nominal_ridge(
     weights = np.ones(len(codes)) if weights is None else weights / weights.mean()
     counts = np.bincount(codes, weights)
     ridge, own_scores = score_classes(table, codes, folds.tests, weights)
-    if not table.any():
-        return replace(ridge, intercept=np.log(counts))
     held_out = own_scores if held_out is None else held_out
     mixings = [np.eye(len(counts))]
     if len(counts) > 2 and len(table) >= _TALL * table.shape[1]:
@@ -48,10 +46,11 @@ def fit_nominal_ridge(
     # A class that one fold holds is bound to be missed, which says nothing of others.
     fair = pd.Series(folds.numbers).groupby(codes).transform("nunique").to_numpy() > 1
     calibration = fit_calibration(terms, codes, weights, folds.units, usual, fair)
-    offsets, slopes = np.split(calibration, [len(counts)])
-    mixing = np.tensordot(slopes, mixings, 1)
+    mixing = np.tensordot(calibration.slopes, mixings, 1)
     coef = (mixing.T @ ridge.coef).astype(ridge.coef.dtype)
-    return replace(ridge, coef=coef, intercept=ridge.intercept @ mixing + offsets)
+    return replace(
+        ridge, coef=coef, intercept=ridge.intercept @ mixing + calibration.offsets
+    )
 
 
 def _discriminant(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -193,6 +193,29 @@ def log_loss(
     return float(metrics.log_loss(true, proba, labels=labels, sample_weight=weights))
 
 
+def confidence_minus_accuracy(
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    *,
+    order: Order = None,
+    classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Return the mean top probability minus the accuracy of the likeliest grade.
+
+    Above 0 the probabilities are too bold, and below 0 too timid. Of equally likely
+    grades the lowest counts. The parameters are those of
+    :func:`ranked_probability_score`.
+
+    Examples
+    --------
+    >>> confidence_minus_accuracy([0, 1], [[0.75, 0.25], [0.75, 0.25]])
+    0.25
+    """
+    true, proba = ranked_proba(y_true, y_proba, order, classes)
+    return _mean(proba.max(axis=1) - (proba.argmax(axis=1) == true), sample_weight)
+
+
 def _mean(values: np.ndarray, sample_weight: ArrayLike | None) -> float:
     return float(np.average(values, weights=check_weights(sample_weight, len(values))))
 

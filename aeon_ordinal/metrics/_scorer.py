@@ -22,10 +22,9 @@ from aeon_ordinal.metrics._ranks import common_scale, model_scale
 
 
 class _Scorer(ABC):
-    """What scikit-learn asks of a scorer: a sign, weights, and requests for them."""
+    """What scikit-learn asks of a scorer: to take weights, and to request them."""
 
     metric: Callable[..., float]
-    greater_is_better: bool
     _weight_request: bool | str | None = None
 
     def __call__(
@@ -41,8 +40,7 @@ class _Scorer(ABC):
         metric = self.metric
         if sample_weight is not None:
             metric = partial(metric, sample_weight=sample_weight)
-        value = self._measure(metric, estimator, X, y)
-        return value if self.greater_is_better else -value
+        return self._score(metric, estimator, X, y)
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
         """Say whether metadata routing should pass weights, or under which name."""
@@ -60,14 +58,14 @@ class _Scorer(ABC):
         return "sample_weight" in signature(self.metric).parameters
 
     @abstractmethod
-    def _measure(
+    def _score(
         self,
         metric: Callable[..., float],
         estimator: BaseEstimator,
         X: SeriesLike,
         y: ArrayLike,
     ) -> float:
-        """Apply the metric to the estimator's predictions."""
+        """Apply the metric to the estimator's predictions, so that higher is better."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +84,8 @@ class OrdinalScorer(_Scorer):
         All grades, lowest first. By default the fitted estimator's ``order_``, also
         from inside a pipeline or a search; else the ``order`` given to any of its
         parts; else that of an ordered Categorical, or of its ``classes_``.
+    best_at_zero : bool, default=False
+        Whether the metric is a signed error, whose size alone is to be scored.
 
     Examples
     --------
@@ -100,8 +100,9 @@ class OrdinalScorer(_Scorer):
     greater_is_better: bool = False
     needs_proba: bool = False
     order: Order = None
+    best_at_zero: bool = False
 
-    def _measure(
+    def _score(
         self,
         metric: Callable[..., float],
         estimator: BaseEstimator,
@@ -111,8 +112,12 @@ class OrdinalScorer(_Scorer):
         order = _fitted_scale(estimator, y).grades if self.order is None else self.order
         if self.needs_proba:
             proba = estimator.predict_proba(X)
-            return metric(y, proba, order=order, classes=estimator.classes_)
-        return metric(y, estimator.predict(X), order=order)
+            value = metric(y, proba, order=order, classes=estimator.classes_)
+        else:
+            value = metric(y, estimator.predict(X), order=order)
+        if self.best_at_zero:
+            return -abs(value)
+        return value if self.greater_is_better else -value
 
 
 @dataclass(frozen=True)
@@ -141,7 +146,7 @@ class HierarchicalScorer(_Scorer):
     greater_is_better: bool = False
     hierarchy: Hierarchy = None
 
-    def _measure(
+    def _score(
         self,
         metric: Callable[..., float],
         estimator: BaseEstimator,
@@ -149,7 +154,8 @@ class HierarchicalScorer(_Scorer):
         y: ArrayLike,
     ) -> float:
         tree = _own_hierarchy(estimator) if self.hierarchy is None else self.hierarchy
-        return metric(y, estimator.predict(X), hierarchy=tree)
+        value = metric(y, estimator.predict(X), hierarchy=tree)
+        return value if self.greater_is_better else -value
 
 
 _ORDINAL = {
@@ -162,6 +168,9 @@ _ORDINAL = {
     "quadratic_kappa": OrdinalScorer(_ordinal.quadratic_kappa, True),
     "rps": OrdinalScorer(_ordinal.ranked_probability_score, needs_proba=True),
     "log_loss": OrdinalScorer(_ordinal.log_loss, needs_proba=True),
+    "confidence_minus_accuracy": OrdinalScorer(
+        _ordinal.confidence_minus_accuracy, needs_proba=True, best_at_zero=True
+    ),
 }
 _HIERARCHICAL = {
     "tie": HierarchicalScorer(_hierarchical.tree_induced_error),
