@@ -45,9 +45,9 @@ def test_a_lopsided_cost_needs_the_order_of_two_words(model):
     X, y = FLAT[:, 0], np.repeat(["low", "high"], [15, 5])
     model, cost = clone(model), [[0, 1], [20, 0]]
     assert set(model.set_params(cost=[[0, 2], [2, 0]]).fit(X, y).predict(X)) == {"low"}
-    with pytest.raises(ValueError, match="higher grade.*order="):
+    with pytest.raises(ValueError, match=r"higher grade.*order="):
         model.set_params(cost=cost).predict(X)
-    with pytest.raises(ValueError, match="higher grade.*order="):
+    with pytest.raises(ValueError, match=r"higher grade.*order="):
         model.fit(X, y)
     graded = pd.Series(pd.Categorical(y, ["low", "high"], ordered=True))
     assert set(model.fit(X, graded).predict(X)) == {"high"}
@@ -133,7 +133,7 @@ def test_a_rare_grade_is_no_outlier():
 @pytest.mark.parametrize("model", [*LINEAR, OrdinalStackingClassifier()])
 def test_a_tables_labels_in_another_order_are_refused(model):
     frame, y = pd.DataFrame(TABLE), pd.Series(Y)
-    with pytest.raises(ValueError, match="y is indexed .* another order"):
+    with pytest.raises(ValueError, match=r"y is indexed .* another order"):
         model.fit(frame, y[::-1])
     with pytest.raises(ValueError, match="groups is indexed"):
         model.fit(frame, y, groups=y[::-1])

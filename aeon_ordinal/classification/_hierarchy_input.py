@@ -119,4 +119,5 @@ def copy_part(part: BaseEstimator, seed: int | None, tree: LabelTree) -> BaseEst
     empty = [
         key for key, value in params_named(copy, "hierarchy").items() if value is None
     ]
-    return copy.set_params(**dict.fromkeys(empty, tree))
+    copy.set_params(**dict.fromkeys(empty, tree))  # a frozen one returns None
+    return copy

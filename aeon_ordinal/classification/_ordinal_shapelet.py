@@ -294,4 +294,5 @@ def _for_ranks[E: BaseEstimator](estimator: E, seed: int | None) -> E:
         for name in params_named(copy, "order")
         if isinstance(owners[name.rpartition("__")[0]], CarriesFormat)
     ]
-    return copy.set_params(**dict.fromkeys(orders))
+    copy.set_params(**dict.fromkeys(orders))  # a frozen one returns None
+    return copy

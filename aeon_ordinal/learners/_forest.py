@@ -102,7 +102,8 @@ def grow_forest(
     sample = (
         groups[np.arange(len(groups))[:, None], cases],
         ranks[cases],
-        weights[cases].astype(np.float32),
+        # A lighter case would vanish from a sum in float32, and leave a side empty.
+        weights[cases].clip(1e-6 * weights[cases].sum()).astype(np.float32),
     )
     room = n_trees * len(cases)
     links, thresholds = np.zeros((room, 2), np.int32), np.zeros(room, np.float32)

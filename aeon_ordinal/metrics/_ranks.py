@@ -59,6 +59,7 @@ def paired_ranks(
             "y_pred has fractions, which are not grades. Round them first."
         )
     scale = common_scale(y_true, y_pred, order=order)
+    ranks = scale.ranks(y_true), scale.ranks(y_pred)
     is_given = any(
         given is not None for given in (order, *map(declared_order, (y_true, y_pred)))
     )
@@ -68,7 +69,7 @@ def paired_ranks(
             "numbers, so there may be grades between them. List all the grades in "
             "order=, lowest first, as in order=model.order_ or order=range(10)."
         )
-    return scale.ranks(y_true), scale.ranks(y_pred)
+    return ranks
 
 
 def ranked_proba(

@@ -27,6 +27,8 @@ class BaseTableClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
     """Reads the grades, the weights and the groups of a table's cases."""
 
     order: Order
+    # Groups that are routed to a splitter are no error here, and come only on request.
+    __metadata_request__fit = {"groups": False}
 
     def score(
         self, X: TableLike, y: Labels, sample_weight: ArrayLike | None = None
@@ -49,7 +51,8 @@ class BaseTableClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
         """Record the grades. Return the distinct cases that count, and their folds."""
         kept, ranks, weights = self._fit_labels(y, len(table), sample_weight)
         groups = check_groups(groups, len(table))
-        given = number_folds(cv, table, self._scale().ranks(np.ravel(y)), groups)
+        strata = self._scale().ranks(np.asarray(y).ravel())
+        given = number_folds(cv, table, strata, groups)
         groups, given = (None if by is None else by[kept] for by in (groups, given))
         return merge_copies(table[kept], ranks, weights, groups, given)
 
@@ -85,7 +88,8 @@ class BaseOrdinalHead(BaseTableClassifier, ABC):
 
     def predict_proba(self, X: TableLike) -> np.ndarray:
         """Return the probability of each of ``classes_``."""
-        rising = self._calibration.probabilities(ordinal_terms(self._scores(X)))
+        terms = ordinal_terms(self._scores(X))
+        rising = self._calibration.probabilities(terms)
         return rising[:, dense_ranks(self._scale(), self.classes_)]
 
     def predict(self, X: TableLike) -> np.ndarray:
