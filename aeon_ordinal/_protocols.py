@@ -23,6 +23,7 @@ class FollowsScikitLearn(CarriesFormat):
 
     def reset(self, keep: str | list[str] | None = None) -> Self:
         """Forget the fit, but not ``set_output`` or the requests for metadata."""
+        self.is_fitted = False  # aeon reads every property, under the new parameters
         kept = [keep] if isinstance(keep, str) else keep or []
         settings = ["_metadata_request", "_sklearn_output_config"]
         return super().reset([*kept, *settings])  # type: ignore[misc]
