@@ -53,7 +53,7 @@ def _ordinal_classifier(state: State) -> State:
     state |= {"views_": list(views), "_widths": widths, "_is_guessed": False}
     if "estimator_" in state:
         return state | {"_scaling": scaling}
-    return state | {"head_": _head(state, scaling)}
+    return state | {"head_": _head(state, scaling), "_usual": None}
 
 
 def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:

@@ -22,6 +22,7 @@ _ORIGIN = [
     "length",
     "dilation",
 ]
+_DEFAULTS = {"shapelet": -1, "partner": -1, "static": "", "low": np.nan, "high": np.nan}
 
 
 class Parts(NamedTuple):
@@ -73,9 +74,9 @@ def find_parts(
             raise ValueError(
                 f"{view.family} gives {width} features, but describes {len(features)}."
             )
-        features["shapelet"] = features.get("shapelet", -1)
+        features = _with_defaults(features)
         n_shapelets = features["shapelet"].max() + 1
-        keys = ["shapelet", "channel", "start", "stop"]
+        keys = ["shapelet", "channel", "start", "stop", "static"]
         features = features[np.isin(first + features.index, read)].sort_values(keys)
         if len(features):
             firsts = np.flatnonzero(~features.duplicated(keys))
@@ -83,6 +84,17 @@ def find_parts(
             found.append(Parts(view, own, features, firsts, first_shapelet))
         first, first_shapelet = first + width, first_shapelet + n_shapelets
     return found
+
+
+def _with_defaults(features: pd.DataFrame) -> pd.DataFrame:
+    """Fill in what a family has left unsaid."""
+    given = features.reindex(columns=[*_DEFAULTS, "kind"])
+    filled = {
+        name: given[name].astype(object).fillna(v).astype(type(v))
+        for name, v in _DEFAULTS.items()
+    }
+    unsaid = pd.Series(np.where(filled["static"] == "", "other", "static value"))
+    return features.assign(**filled, kind=given["kind"].astype(object).fillna(unsaid))
 
 
 def rank_shapelets(all_parts: list[Parts], importances: np.ndarray) -> pd.DataFrame:

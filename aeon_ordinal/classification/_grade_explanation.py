@@ -2,17 +2,22 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+
+from aeon_ordinal.classification._findings import Finding, Reader
+from aeon_ordinal.classification._ledger import REST, Ledger
+from aeon_ordinal.classification._terms import Terms
+from aeon_ordinal.classification._usual import Usual, places
 
 _SHOWN = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GradeExplanation:
-    """The shapelets and spans that pushed one case's grade up or down.
+    """What pushed one case's grade up or down. Print it to read the main reasons.
 
     Attributes
     ----------
@@ -31,6 +36,10 @@ class GradeExplanation:
     probabilities: dict[Hashable, float]
     base: float
     _columns: dict[str, np.ndarray]
+    _credits: np.ndarray
+    _ledger: Ledger
+    _usual: Usual | None
+    _terms: Terms
 
     @property
     def score(self) -> float:
@@ -51,6 +60,25 @@ class GradeExplanation:
         heights = steps.cumsum(axis=1)[:, :-1]
         return heights[:-1] + heights[-1] / n_channels
 
+    def by_channel(self) -> pd.DataFrame:
+        """Return a row for each channel and static value, the largest first.
+
+        ``contribution`` adds up to ``score - base``, and ``finding`` says in words what
+        the model saw. Any credit that belongs to no channel is in the row "(other)".
+        """
+        ranked = self._ranked()
+        texts = [self._finding(source).text for source in ranked.index]
+        table = ranked.assign(finding=texts)
+        return table.set_index("channel")
+
+    def by_kind(self) -> pd.DataFrame:
+        """Return a row for each kind of evidence, such as level, the largest first.
+
+        ``contribution`` adds up to ``score - base``.
+        """
+        sums = self._ledger.by_kind(self._credits)
+        return sums.sort_values(key=abs, ascending=False).to_frame("contribution")
+
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each shapelet and span, the largest contribution first.
 
@@ -62,30 +90,49 @@ class GradeExplanation:
         return pd.DataFrame({name: c[largest] for name, c in self._columns.items()})
 
     def __repr__(self) -> str:
-        table = self.to_frame()
+        ranked = self._ranked()["contribution"]
         chances = ", ".join(f"{g} {p:.0%}" for g, p in self.probabilities.items())
         lines = [
             f"Grade {self.prediction} ({chances})",
-            f"{self.base:7.3f}  base score",
+            f"{self.base:7.3f}  base score, of an average training case",
         ]
-        for row in table[:_SHOWN].itertuples():
-            where = "all channels" if row.channel < 0 else f"channel {row.channel}"
-            lines.append(
-                f"{row.contribution:+7.3f}  {name_part(row)} in "
-                f"{where}, t = {row.start}..{row.start + row.length - 1}: {row.feature}"
-            )
-        rest = table["contribution"][_SHOWN:]
-        lines.append(f"{rest.sum():+7.3f}  {len(rest)} smaller contributions")
-        return "\n".join([*lines, f"{self.score:7.3f}  score"])
+        for source, push in ranked.iloc[:_SHOWN].items():
+            lines.append(f"{push:+7.3f}  {self._finding(source).text}")
+        if len(rest := ranked.iloc[_SHOWN:]):
+            lines.append(f"{rest.sum():+7.3f}  {len(rest)} more")
+        kinds = self.by_kind()["contribution"].round(2)
+        kinds = [f"{kind} {push:+.2f}" for kind, push in kinds.items() if push]
+        lines += [f"{self.score:7.3f}  score", f"By kind: {', '.join(kinds) or 'none'}"]
+        if self._band is not None:
+            lowest = next(iter(self.probabilities))
+            lines.append(f"Usual means as in 95% of training cases of grade {lowest}.")
+        return "\n".join(lines)
 
+    @property
+    def _band(self) -> np.ndarray | None:
+        """The lowest grade's usual readings, as (2, channel, evenly spaced point)."""
+        return self._usual["ranges"].get("readings") if self._usual else None
 
-class _Row(Protocol):
-    shapelet: int
-    source: str
+    @cached_property
+    def _reader(self) -> Reader:
+        usual = self._usual or places(self.series.shape[1])
+        return Reader(self.series, usual, self._terms)
 
+    def _ranked(self) -> pd.DataFrame:
+        """Each ``channel`` and its ``contribution``, indexed by its number."""
+        table = self._ledger.by_source(self._credits).reset_index(name="contribution")
+        return table.sort_values(
+            "contribution", key=abs, ascending=False, kind="stable"
+        )
 
-def name_part(row: _Row) -> str:
-    """Say which shapelet, span or view a row of contributions stands for."""
-    if row.shapelet >= 0:
-        return f"shapelet {row.shapelet}"
-    return "span" if row.source == "spans" else row.source
+    def _finding(self, source: int) -> Finding:
+        if source >= len(self.series):
+            name = self._ledger.sources[source]
+            return Finding("features of no one channel" if name == REST else name, 0, 0)
+        credits = self._ledger.of_source(source, self._credits)
+        start, length = (
+            self._columns[c][credits["owner"]] for c in ("start", "length")
+        )
+        return self._reader.find(
+            source, credits.assign(start=start, stop=start + length)
+        )

@@ -23,6 +23,9 @@ from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
+from aeon_ordinal.classification._ledger import Ledger
+from aeon_ordinal.classification._terms import Terms
+from aeon_ordinal.classification._usual import fit_usual
 from aeon_ordinal.classification._views import (
     FAMILIES,
     View,
@@ -85,6 +88,9 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         The default head, fitted on the ranks and on the views' tables side by side.
     weights_ : Series
         Under the default head, the weight of each learner, by view and kind.
+    channel_importances_ : Series
+        Under the default head, how much it relies on each channel and static value, by
+        name and in the channels' order. They sum to 1.
     estimator_ : classifier
         The fitted copy of ``estimator``, if one was given.
 
@@ -134,10 +140,20 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         )
         return pd.Series(self.head_.weights_, index, name="weight")
 
+    @property
+    def channel_importances_(self) -> pd.Series:
+        self._check_is_fitted()
+        importances = self.head_.feature_importances_
+        sums = self._ledger(self._parts()).by_source(importances)
+        if not sums.any():  # a model that has learned nothing prefers none
+            sums += 1
+        return (sums / sums.sum()).rename("importance")
+
     def explain(self, X: SeriesLike) -> list[GradeExplanation]:
-        """Say which shapelets and spans moved each case's grade, and how far."""
+        """Say what moved each case's grade, in which channel, when, and how far."""
         all_parts, cases = self._parts(), clean(self, X)
         self._scale()._require_direction("The sign of an explanation")
+        ledger, terms = self._ledger(all_parts), Terms.of_cases(self, X, len(cases))
 
         def explain(batch: slice) -> list[GradeExplanation]:
             table = self._table(cases[batch])
@@ -150,6 +166,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
                 GradeExplanation(
                     np.array(case), grades[i], chances[i], base,
                     {name: rows[i] for name, rows in fields.items()},
+                    credits[i], ledger, self._usual, terms[batch.start + i],
                 )
                 for i, case in enumerate(cases[batch])
             ]  # fmt: skip
@@ -175,6 +192,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         self.views_ = self._make_views(len(X[0]), seed)
         blocks = self._fit_views(X, ranks)
         if self.estimator is None:
+            self._usual = fit_usual(X, ranks == 0)
             folds = make_folds(self._sketch(X), ranks, groups)
             self.head_ = OrdinalStackingClassifier(
                 range(self.n_classes_), n_jobs=self.n_jobs, random_state=seed,
@@ -241,6 +259,10 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
                 "Fit with estimator=None to get explanations."
             )
         return find_parts(self.views_, self._widths, self.head_.scaling_.columns)
+
+    def _ledger(self, all_parts: list[Parts]) -> Ledger:
+        channels = Terms.of(self).channels
+        return Ledger.of(all_parts, self.head_.feature_importances_, channels)
 
     def _make_views(self, n_channels: int, seed: int) -> list[View]:
         names = [] if self.features is None else np.ravel(self.features).tolist()

@@ -30,6 +30,7 @@ from aeon_ordinal._typing import (
     SeriesLike,
 )
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
+from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
 from aeon_ordinal.labels._targets import case_weights
 from aeon_ordinal.transformations import SAX, Shapelet
@@ -197,10 +198,12 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
                 step = s, channel, start, length, distance, limit, distance <= limit
                 paths[case].append(Step(*step))
         decisions = self.classes_[self._predictions()].tolist()
+        proba = self._by_class(self._proba[leaves])
+        named = Terms.of_cases(self, X, len(cases))
         return [
-            TreeExplanation(case.copy(), decisions[leaf], chances, tuple(path))
-            for case, leaf, chances, path in zip(
-                cases, leaves, self._by_class(self._proba[leaves]), paths, strict=True
+            TreeExplanation(case.copy(), decisions[leaf], chances, tuple(path), terms)
+            for case, leaf, chances, path, terms in zip(
+                cases, leaves, proba, paths, named, strict=True
             )
         ]
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from aeon_ordinal.classification._terms import Terms
+
 
 class Step(NamedTuple):
     """One test on a case's path."""
@@ -19,12 +21,12 @@ class Step(NamedTuple):
     threshold: float
     near: bool
 
-    def __str__(self) -> str:
+    def describe(self, terms: Terms, n_timepoints: int) -> str:
         side, sign = ("near", "<=") if self.near else ("far from", ">")
+        when = terms.during(self.start, self.start + self.length, n_timepoints)
         return (
             f"{side} shapelet {self.shapelet}: distance {self.distance:.4g} {sign} "
-            f"{self.threshold:.4g}, best match in channel {self.channel}, "
-            f"t = {self.start}..{self.start + self.length - 1}"
+            f"{self.threshold:.4g}, best match in {terms.channels[self.channel]} {when}"
         )
 
 
@@ -49,6 +51,11 @@ class TreeExplanation:
     prediction: Hashable
     probabilities: dict[Hashable, float]
     steps: tuple[Step, ...]
+    _named: Terms | None = None
+
+    @property
+    def _terms(self) -> Terms:
+        return self._named or Terms.numbered(len(self.series))
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each step.
@@ -62,6 +69,7 @@ class TreeExplanation:
 
     def __repr__(self) -> str:
         chance = self.probabilities[self.prediction]
-        reasons = self.steps or ("at the root: the tree has no split",)
+        reasons = [s.describe(self._terms, self.series.shape[1]) for s in self.steps]
+        reasons = reasons or ["at the root: the tree has no split"]
         head = f"Predicted {self.prediction!r} (probability {chance:.2f}), as it is"
-        return "\n  ".join([head, *map(str, reasons)])
+        return "\n  ".join([head, *reasons])

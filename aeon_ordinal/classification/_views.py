@@ -143,5 +143,8 @@ class Undescribed(BaseFeatures):
         anywhere = {"channel": -1, "start": 0.0, "stop": 1.0, "measure": "features"}
         return pd.DataFrame(anywhere, range(self.width))
 
+    def channel_weights(self, features: pd.DataFrame) -> np.ndarray:
+        return np.zeros((len(features), 1))
+
     def _transform(self, X: Collection, y: object = None) -> np.ndarray:
         return transform(self.view, X, self.width)

@@ -58,7 +58,12 @@ class ChannelPairFeatures(BaseFeatures):
                 rows += [(a, b, f"{measure} with channel {b}") for a, b in pairs]
             rows += [(-1, -1, f"variance of the {signal} along a main axis")] * len(own)
         table = pd.DataFrame(rows, columns=["channel", "partner", "measure"])
-        return table.assign(start=0.0, stop=1.0)
+        alone = table["channel"] == table["partner"]
+        lagged = table["measure"].str.startswith("lag")
+        kind = np.select(
+            [~alone, lagged], ["correlation", "frequency band"], "variability"
+        )
+        return table.assign(start=0.0, stop=1.0, kind=kind)
 
     def _fit(self, X: Collection, y: object = None) -> None:
         self.units_ = find_units(pack(X))

@@ -56,8 +56,23 @@ class BaseFeatures(MakesTable, BaseCollectionTransformer):
 
         ``channel`` is the channel that it reads, or -1 for all of them. ``start`` and
         ``stop`` bound the time that it reads, as fractions of a case's length.
-        ``measure`` says in words what it measures.
+        ``measure`` says in words what it measures. These columns are optional:
+
+        - ``kind`` is the kind of evidence, such as ``"level"``, ``"trend"``,
+          ``"variability"``, ``"frequency band"`` or ``"shape"``.
+        - ``partner`` is a second channel, which gets half of the credit.
+        - ``low`` and ``high`` bound a band of frequencies, in cycles for each step.
+        - ``static`` names a value that belongs to the case, and to no channel.
         """
+
+    def channel_weights(self, features: pd.DataFrame) -> np.ndarray:
+        """Say how much each channel counts in some features that read all of them.
+
+        ``features`` holds rows of ``describe_features`` whose ``channel`` is -1. The
+        result broadcasts to (feature, channel), and by default all count alike. A row
+        of zeros leaves that feature's credit to no channel.
+        """
+        return np.ones((len(features), 1))
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Return a name for each column of the output."""

@@ -56,6 +56,12 @@ class MixedChannelFeatures(BaseFeatures):
         table["measure"] += source.where(table["channel"] >= 0, "")
         return table.assign(mixture=table["channel"].where(is_sum, -1), channel=-1)
 
+    def channel_weights(self, features: pd.DataFrame) -> np.ndarray:
+        """Give a sum its own weights, the norm equal ones, and the length none."""
+        weights = np.vstack([self.weights_, np.ones(self.weights_.shape[1])])
+        reads = (features["measure"] != "length").to_numpy()
+        return weights[features["mixture"]] * reads[:, None]
+
     def _fit(self, X: Collection, y: object = None) -> None:
         series = pack(X)
         self.units_ = find_units(series)

@@ -28,6 +28,7 @@ from aeon_ordinal.transformations._features import BaseFeatures
 _KINDS = {"normalised": (0, True), "raw": (0, False), "slope": (1, False)}
 # The level and spread of a raw match would only echo its distance.
 _RAW_MEASURES = ["distance", "position", "share of matching windows"]
+_EVIDENCE = {"level of the match": "level", "spread of the match": "variability"}
 _SEARCHED_CASES = 500
 _DILATED = 240  # shapelets of each kind
 
@@ -140,7 +141,8 @@ class ShapeletFeatures(BaseFeatures):
         """
         table = self.shapelets_[["channel"]].assign(start=0.0, stop=1.0)
         table["measure"] = [b["measures"] for b in self._banks for _ in b["cases"]]
-        return table.assign(shapelet=table.index).explode("measure", ignore_index=True)
+        table = table.assign(shapelet=table.index).explode("measure", ignore_index=True)
+        return table.assign(kind=table["measure"].map(_EVIDENCE).fillna("shape"))
 
     def locate(
         self, features: pd.DataFrame, table: np.ndarray, lengths: np.ndarray

@@ -23,6 +23,8 @@ from aeon_ordinal.learners._blocks import most_columns
 from aeon_ordinal.transformations._features import BaseFeatures
 
 _QUANTILES = 9
+# What a mean and a trend tell of the values, of the slope and of the second derivative.
+_MEANINGS = "level", "trend", "shape", "shape"
 
 
 class SpanFeatures(BaseFeatures):
@@ -58,8 +60,8 @@ class SpanFeatures(BaseFeatures):
     --------
     >>> spans = SpanFeatures().fit(np.random.default_rng(0).normal(size=(5, 1, 40)))
     >>> spans.describe_features().loc[[13]]
-        channel  start  stop             measure
-    13        0    0.0   0.5  mean of the values
+        channel  start  stop             measure   kind
+    13        0    0.0   0.5  mean of the values  level
     """
 
     _tags = {"algorithm_type": "interval"}
@@ -72,18 +74,29 @@ class SpanFeatures(BaseFeatures):
 
     def describe_features(self) -> pd.DataFrame:
         self._check_is_fitted()
-        rows = [(-1, 0.0, 1.0, "length")]
+        rows = [(-1, 0.0, 1.0, "length", "other")]
         for signal, spans in zip(self.signals_, self.spans_, strict=True):
             names = [
                 f"{s} of the {name_signal(*signal)}" for s in (*MOMENTS, "quantiles")
             ]
+            mean, trend = _MEANINGS[signal[0] : signal[0] + 2]
+            # Every other quantile is relative to the mean.
+            quantiles = ["variability" if signal[0] else "level", "variability"]
+            kinds = [mean, "variability", trend, *quantiles * _QUANTILES]
             for channel, start, size, n_quantiles in spans.tolist():
                 ends = start / self.grid_, (start + size) / self.grid_
                 own = (
                     names[:-1] + n_quantiles * names[-1:] if n_quantiles else names[:1]
                 )
-                rows += [(channel, *ends, name) for name in own]
-        return pd.DataFrame(rows, columns=["channel", "start", "stop", "measure"])
+                rows += [
+                    (channel, *ends, *both) for both in zip(own, kinds, strict=False)
+                ]
+        columns = ["channel", "start", "stop", "measure", "kind"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def channel_weights(self, features: pd.DataFrame) -> np.ndarray:
+        """Give the length to no channel."""
+        return np.zeros((len(features), 1))
 
     def _fit(self, X: Collection, y: object = None) -> None:
         series = pack(X)

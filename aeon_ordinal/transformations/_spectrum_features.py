@@ -80,7 +80,13 @@ class SpectrumFeatures(BaseFeatures):
                 ("", ", in the envelope"), channels, measures
             )
         ]
-        return pd.DataFrame(rows, columns=["channel", "start", "stop", "measure"])
+        table = pd.DataFrame(rows, columns=["channel", "start", "stop", "measure"])
+        # The frequencies of an envelope are not the channel's own.
+        limits = np.full((2, len(channels), len(measures), 2), np.nan)
+        limits[0, :, : 2 * len(edges)] = np.tile(edges, (2, 1))
+        table[["low", "high"]] = limits.reshape(-1, 2)
+        is_total = table["measure"].isin(["power", "power, in the envelope"])
+        return table.assign(kind=np.where(is_total, "variability", "frequency band"))
 
     def _fit(self, X: Collection, y: object = None) -> None:
         series = pack(X)

@@ -51,7 +51,7 @@ class ValueFeatures(BaseFeatures):
             ),
         ]
         channels = pd.DataFrame({"channel": range(self.units_.shape[1])})
-        return channels.merge(table, how="cross")
+        return channels.merge(table, how="cross").assign(kind="level")
 
     def _fit(self, X: Collection, y: object = None) -> None:
         series = pack(X)

@@ -9,6 +9,7 @@ from aeon_ordinal.visualisation._rules import export_text
 from aeon_ordinal.visualisation._sax import plot_sax
 from aeon_ordinal.visualisation._selection import plot_selection
 from aeon_ordinal.visualisation._shapelets import plot_shapelets
+from aeon_ordinal.visualisation._timeline import plot_timeline
 from aeon_ordinal.visualisation._tree import plot_tree
 
 __all__ = [
@@ -21,5 +22,6 @@ __all__ = [
     "plot_sax",
     "plot_selection",
     "plot_shapelets",
+    "plot_timeline",
     "plot_tree",
 ]

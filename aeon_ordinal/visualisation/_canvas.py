@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal.classification._terms import Clock
 
 if TYPE_CHECKING:  # matplotlib is imported only when a plot is drawn
     from matplotlib import axes as _axes
+    from matplotlib.cm import ScalarMappable
 
 type Axes = _axes.Axes
 type Panels = Axes | Sequence[Axes] | np.ndarray | None
@@ -24,11 +26,15 @@ PLAIN: Style = {"parse_math": False, "usetex": False}  # a label may hold $ or _
 
 
 def class_colours(n_classes: int, ordered: bool) -> list:
-    """Give grades a ramp from light to dark, and a few nominal classes a hue each."""
+    """Give grades a ramp from light to dark, and nominal classes a hue each."""
     if not ordered and n_classes <= len(_NOMINAL):
         return list(_NOMINAL[:n_classes])
-    ramp = import_extra("matplotlib").colormaps["viridis"]
-    return list(ramp(np.linspace(0.85, 0.05, n_classes)))
+    maps = import_extra("matplotlib").colormaps
+    if ordered:
+        return list(maps["viridis"](np.linspace(0.85, 0.05, n_classes)))
+    paired = maps["tab20"].colors  # each hue is followed by its own tint
+    hues = [*paired[::2], *paired[1::2], *maps["tab20b"].colors]
+    return [hues[i % len(hues)] for i in range(n_classes)]
 
 
 def one_panel(ax: Panels, size: tuple[float, float]) -> Axes:
@@ -67,21 +73,47 @@ def set_title(ax: Axes, title: str) -> None:
     ax.set_title(title, loc="left", fontsize="medium", **PLAIN)
 
 
-def label_time(axes: Sequence[Axes] | np.ndarray) -> None:
-    """Give a column of panels whole-numbered times, and name the lowest one's axis."""
+def add_legend(ax: Axes, *entries: Sequence) -> None:
+    """Put a legend in one row, at the right of a panel's title."""
+    legend = ax.legend(
+        *entries,
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        borderaxespad=0,
+        ncols=3,
+        frameon=False,
+    )
+    for text in legend.get_texts():
+        text.set(**PLAIN)
+
+
+def add_key(ax: Axes, shade: ScalarMappable, label: str) -> None:
+    """Put a colour bar at the right of a panel."""
+    key = ax.figure.colorbar(shade, cax=ax.inset_axes((1.015, 0, 0.018, 1)))
+    key.set_label(label)
+    key.ax.spines[:].set_visible(False)
+
+
+def label_time(axes: Sequence[Axes] | np.ndarray, clock: Clock) -> None:
+    """Tick a column of panels at times that exist, and name the lowest one's axis."""
     for ax in axes:
-        ax.locator_params(axis="x", integer=True)
-    axes[-1].set_xlabel("Time")
+        ax.locator_params(axis="x", integer=clock.step % 1 == 0)
+    axes[-1].set_xlabel(clock.label, **PLAIN)
 
 
-def draw_stretch(ax: Axes, series: np.ndarray, times: np.ndarray, **style: Any) -> None:
+def draw_stretch(
+    ax: Axes, series: np.ndarray, times: np.ndarray, clock: Clock, **style: Any
+) -> None:
     """Draw a series in grey, and pick out some of its times."""
-    ax.plot(series, color=GREY, linewidth=1)
-    ax.plot(*wrap(times, series[times % len(series)], len(series)), **style)
+    ax.plot(clock.at(np.arange(len(series))), series, color=GREY, linewidth=1)
+    ax.plot(*wrap(times, series[times % len(series)], len(series), clock), **style)
     ax.margins(x=0.01, y=0.1)
 
 
-def wrap(times: np.ndarray, values: np.ndarray, period: int) -> np.ndarray:
+def wrap(
+    times: np.ndarray, values: np.ndarray, period: int, clock: Clock
+) -> np.ndarray:
     """Return a line's x and y, broken where it runs round the end of an outline."""
     breaks = np.flatnonzero(np.diff(times % period) < 0) + 1
-    return np.insert(np.array([times % period, values], float), breaks, np.nan, axis=1)
+    line = np.array([clock.at(times % period), values], float)
+    return np.insert(line, breaks, np.nan, axis=1)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from aeon_ordinal._typing import SeriesLike
 from aeon_ordinal.classification import ShapeletTreeClassifier
+from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.transformations import CDCoverShapeletTransform
 from aeon_ordinal.visualisation._canvas import (
     INK,
@@ -84,6 +85,10 @@ def plot_distances(
         note = "" if tested.all() else "; pale cases do not reach this node"
         set_title(ax, f"Threshold {threshold:.3g}{note}")
     ax.set_yticks(range(n_rows), classes.names, **PLAIN)
-    ax.set(xlabel=f"Distance to shapelet {shapelet}", ylabel=classes.noun)
+    label = f"Distance to shapelet {shapelet}"
+    if model.metadata_["multivariate"]:
+        label += f", in {Terms.of(model).channels[model.shapelets_[shapelet].channel]}"
+    ax.set_xlabel(label, **PLAIN)
+    ax.set_ylabel(classes.noun)
     ax.set_ylim(-0.6, n_rows - 0.4)
     return ax

@@ -1,5 +1,7 @@
 """Why a case got its class."""
 
+from textwrap import fill
+
 import numpy as np
 import pandas as pd
 
@@ -10,24 +12,28 @@ from aeon_ordinal.classification import (
     ShapeletTreeClassifier,
     TreeExplanation,
 )
-from aeon_ordinal.classification._grade_explanation import name_part
+from aeon_ordinal.classification._terms import Clock
 from aeon_ordinal.visualisation._canvas import (
     BLUE,
     GREY,
     INK,
     ORANGE,
+    PALE,
     PLAIN,
     Axes,
     Panels,
+    add_key,
+    add_legend,
     draw_stretch,
     label_time,
     panels,
     set_title,
     wrap,
 )
-from aeon_ordinal.visualisation._models import check_model, check_shapelet
+from aeon_ordinal.visualisation._models import check_model, check_shapelet, shorten
 
 _WIDTH = 7.5  # inches
+_LINE = 78  # characters
 
 
 def plot_explanation(
@@ -41,8 +47,9 @@ def plot_explanation(
     """Draw why a case got its class.
 
     A tree's explanation has a panel for each test, with the best match picked out. The
-    ordinal classifier's has the series over its saliency, and below it the largest
-    contributions, each across the times that it covers.
+    ordinal classifier's has the channels that mattered most, against the usual range of
+    the lowest grade and over a strip of their saliency. Below them are bars that add up
+    to the whole shift: by channel or, if there is only one, by kind of evidence.
 
     Parameters
     ----------
@@ -51,9 +58,9 @@ def plot_explanation(
     tree : ShapeletTreeClassifier, optional
         The tree that gave the explanation, to lay each shapelet over its match.
     top : int, default=6
-        The number of contributions to a grade to list.
+        The most bars to name. One more bar holds the rest.
     max_channels : int, default=4
-        The most channels to draw for a grade: those with the most saliency.
+        The most channels to draw for a grade: those that contributed most.
     ax : Axes or array of Axes, optional
         One to divide, or one for each panel. By default, a new figure.
 
@@ -91,38 +98,37 @@ def _plot_path(
 ) -> np.ndarray:
     shapes = {} if tree is None else _shapes_on_path(why, tree)
     axes = panels(ax, [1.5] * max(1, len(why.steps)), [_WIDTH])[:, 0]
-    n_channels, n_timepoints = why.series.shape
+    n_timepoints = why.series.shape[1]
+    clock = why._terms.clock(n_timepoints)
     for panel, step in zip(axes, why.steps, strict=False):
         series = why.series[step.channel]
         times = step.start + np.arange(min(step.length, n_timepoints))
-        draw_stretch(panel, series, times, color=BLUE if step.near else ORANGE, lw=2.5)
+        draw_stretch(
+            panel, series, times, clock, color=BLUE if step.near else ORANGE, lw=2.5
+        )
         # A shapelet longer than the series has no one place in it.
         if shapes and step.length <= n_timepoints:
             shape = _rescale(shapes[step.shapelet], series[times % n_timepoints])
-            panel.plot(*wrap(times, shape, n_timepoints), "--", color=INK, lw=1.2)
+            panel.plot(
+                *wrap(times, shape, n_timepoints, clock), "--", color=INK, lw=1.2
+            )
         side, sign = ("Near", "≤") if step.near else ("Far from", ">")
         set_title(
             panel,
             f"{side} shapelet {step.shapelet}: distance {step.distance:.3g} {sign} "
             f"{step.threshold:.3g}",
         )
-        if n_channels > 1:
-            panel.set_ylabel(f"Channel {step.channel}")
+        panel.set_ylabel(why._terms.channels[step.channel], **PLAIN)
     if not why.steps:
-        axes[0].plot(why.series.T, color=GREY, linewidth=1)
+        axes[0].plot(
+            clock.at(np.arange(n_timepoints)), why.series.T, color=GREY, linewidth=1
+        )
         set_title(axes[0], "The tree has no split")
     if shapes:
-        axes[0].legend(
-            axes[0].lines[1:],
-            ["best match", "shapelet"][: len(axes[0].lines) - 1],
-            loc="lower right",
-            bbox_to_anchor=(1, 1),
-            borderaxespad=0,
-            ncols=2,
-            frameon=False,
-        )
+        lines = axes[0].lines[1:]
+        add_legend(axes[0], lines, ["best match", "shapelet"][: len(lines)])
     set_title(axes[0], f"{_verdict(why)}\n{axes[0].get_title('left')}")
-    label_time(axes)
+    label_time(axes, clock)
     return axes
 
 
@@ -147,68 +153,72 @@ def _rescale(shape: np.ndarray, match: np.ndarray) -> np.ndarray:
 def _plot_grade(
     why: GradeExplanation, top: int, max_channels: int, ax: Panels
 ) -> np.ndarray:
-    saliency, table = why.saliency, why.to_frame()
+    saliency, ranked = why.saliency, why._ranked()
     n_channels, n_timepoints = saliency.shape
-    salient = np.argsort(-np.abs(saliency).sum(axis=1), kind="stable")[:max_channels]
-    heights = [max(1.1, 2.2 / len(salient))] * len(salient)
-    axes = panels(ax, [*heights, 0.7 + 0.32 * len(table[:top])], [_WIDTH])[:, 0]
+    shown = ranked[ranked.index < n_channels].head(max_channels)
+    table = ranked.set_index("channel") if len(ranked) > 1 else why.by_kind()
+    pushes = table["contribution"].head(top)
+    if len(rest := table["contribution"].iloc[top:]):
+        pushes = pd.concat([pushes, pd.Series({f"{len(rest)} more": rest.sum()})])
+    heights = [max(1.35, 2.4 / len(shown))] * len(shown)
+    axes = panels(ax, [*heights, 0.6 + 0.22 * len(pushes)], [_WIDTH])[:, 0]
     colours = import_extra("matplotlib.colors")
     shading = {
         "cmap": colours.LinearSegmentedColormap.from_list("", [BLUE, "white", ORANGE]),
         "norm": colours.CenteredNorm(halfrange=np.abs(saliency).max() or 1),
     }
-    ends = -0.5, n_timepoints - 0.5
-    for panel, channel in zip(axes, np.sort(salient), strict=False):
-        panel.plot(why.series[channel], color=INK, linewidth=1.2)
-        limits = panel.get_ylim()
+    clock = why._terms.clock(n_timepoints)
+    for panel, (channel, _, push) in zip(axes, shown.itertuples(), strict=False):
+        _draw_channel(panel, why, channel, clock, ORANGE if push > 0 else BLUE)
+        low, high = panel.get_ylim()
+        floor = low - 0.1 * (high - low)
+        extent = (*clock.at(np.array([-0.5, n_timepoints - 0.5])), floor, low)
         shade = panel.imshow(
             saliency[[channel]],
-            extent=(*ends, *limits),
+            extent=extent,
             aspect="auto",
             interpolation="nearest",
-            alpha=0.7,
             **shading,
         )
-        panel.tick_params(labelbottom=False)
-        panel.sharex(axes[-1])
-        if n_channels > 1:
-            panel.set_ylabel(f"Channel {channel}")
-    key = axes[0].figure.colorbar(shade, cax=axes[0].inset_axes((1.015, 0, 0.018, 1)))
-    key.set_label("Saliency")
-    key.outline.set_visible(False)
-    some = f" ({len(salient)} of {n_channels} channels)" * (len(salient) < n_channels)
-    set_title(axes[0], _verdict(why) + some)
-    _draw_contributions(axes[-1], table[:top], why.series.shape)
-    shown = table["contribution"][:top].sum()
+        panel.set(xlim=extent[:2], ylim=(floor, high))
+        panel.tick_params(labelbottom=panel is axes[-2])
+    add_key(axes[0], shade, "Saliency")
+    heading = _verdict(why)
+    if why._band is not None:
+        heading += f". Grey is usual for {next(iter(why.probabilities))}"
+    set_title(axes[0], f"{heading}\n\n{axes[0].get_title('left')}")
+    label_time(axes[:-1], clock)
+    _draw_contributions(axes[-1], pushes)
     set_title(
         axes[-1],
-        f"Score {why.score:.2f}: {why.base:.2f} as the base, {shown:+.2f} from these, "
-        f"{why.score - why.base - shown:+.2f} from {len(table[top:]):,} others",
+        f"Score {why.score:.2f}: {why.base:.2f} for an average case, and "
+        f"{why.score - why.base:+.2f} from these",
     )
-    axes[-1].set_xlim(ends)
-    label_time(axes)
     return axes
 
 
-def _draw_contributions(ax: Axes, table: pd.DataFrame, shape: tuple[int, ...]) -> None:
-    (n_channels, n_timepoints), pushes = shape, table["contribution"]
-    colours = np.where(pushes > 0, ORANGE, BLUE)
-    ax.barh(table.index, table["length"], 0.26, table["start"] - 0.5, color=colours)
-    for row in table.itertuples():
-        what = name_part(row)
-        if n_channels > 1 and row.channel >= 0:
-            what += f", channel {row.channel}"
-        # Write towards the side with more room.
-        early = 2 * row.start + row.length <= n_timepoints
-        ax.annotate(
-            f"{what}: {row.feature}",
-            (row.start + (0 if early else row.length) - 0.5, row.Index),
-            xytext=(2 if early else -2, 5),
-            textcoords="offset points",
-            ha="left" if early else "right",
-            fontsize="small",
-            annotation_clip=False,
-            **PLAIN,
-        )
-    ax.set_yticks(table.index, [f"{push:+.3f}" for push in pushes])
-    ax.set(ylim=(len(table) - 0.55, -0.8), ylabel="Contribution")
+def _draw_channel(
+    ax: Axes, why: GradeExplanation, channel: int, clock: Clock, colour: str
+) -> None:
+    series, finding = why.series[channel], why._finding(channel)
+    if why._band is not None:
+        low, high = why._band[:, channel]
+        times = clock.at(np.linspace(0, len(series) - 1, len(low)))
+        ax.fill_between(times, low, high, color=PALE, linewidth=0)
+    stretch = np.arange(finding.start, finding.stop)
+    draw_stretch(ax, series, stretch, clock, color=colour, lw=1.8)
+    ax.ticklabel_format(useOffset=False)
+    ax.set_ylabel(shorten(why._terms.channels[channel], 16), **PLAIN)
+    set_title(ax, fill(finding.text, _LINE))
+
+
+def _draw_contributions(ax: Axes, pushes: pd.Series) -> None:
+    places = range(len(pushes))
+    bars = ax.barh(places, pushes, 0.7, color=np.where(pushes > 0, ORANGE, BLUE))
+    ax.bar_label(bars, fmt="%+.2f", padding=3, fontsize="small")
+    ax.set_yticks(places, [shorten(name, 24) for name in pushes.index], **PLAIN)
+    ax.axvline(0, color=INK, linewidth=0.8)
+    ax.use_sticky_edges = False
+    ax.margins(x=0.12)
+    ax.invert_yaxis()
+    ax.set_xlabel("Contribution, in grades")

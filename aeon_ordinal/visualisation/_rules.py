@@ -2,6 +2,7 @@
 
 from aeon_ordinal._params import check_count
 from aeon_ordinal.classification import ShapeletTreeClassifier
+from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.visualisation._models import Classes, Node, walk_tree
 
 _INDENT = "    "
@@ -37,6 +38,7 @@ def export_text(
     check_count(digits, "digits")
     nodes = list(walk_tree(tree, max_depth))
     names, shapelets, lines = Classes(tree).names, tree.shapelets_, []
+    channels = Terms.of(tree).channels
     for node in nodes:
         if not node.near:
             lines.append(f"{_INDENT * (node.depth - 1)}else:")
@@ -46,7 +48,7 @@ def export_text(
             s = shapelets[node.shapelet]
             rule = (
                 f"if distance to shapelet {node.shapelet} <= "
-                f"{node.threshold:.{digits}g}:  # case {s.case}, channel {s.channel}, "
+                f"{node.threshold:.{digits}g}:  # case {s.case}, {channels[s.channel]}, "
                 f"t = {s.start}..{s.start + s.length - 1}"
             )
         lines.append(_INDENT * node.depth + rule)

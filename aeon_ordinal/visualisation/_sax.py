@@ -6,11 +6,13 @@ from aeon_ordinal._params import check_count
 from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.sax import spell, window_means
 from aeon_ordinal._typing import SeriesLike
+from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.transformations import SAX
 from aeon_ordinal.visualisation._canvas import (
     BLUE,
     GREY,
     PALE,
+    PLAIN,
     Axes,
     Style,
     label_time,
@@ -54,10 +56,12 @@ def plot_sax(
     check_count(channel, "channel", 0, len(chosen[0]) - 1)
     series = np.nan_to_num(window_means(pack(chosen), 1).channel(channel).values)
     symbols, centres = sax.transform(chosen)[0][channel], sax.centres_[channel]
-    edges = np.append(np.arange(0, len(series), sax.window), len(series)) - 0.5
+    terms = Terms.of_cases(sax, X, len(cases))[case]
+    clock, length = terms.clock(len(series)), len(series)
+    edges = clock.at(np.append(np.arange(0, length, sax.window), length) - 0.5)
     ax = one_panel(ax, (7.5, 3.2))
     ax.hlines(sax.breakpoints_[channel], edges[0], edges[-1], color=PALE, zorder=1)
-    ax.plot(series, color=GREY, linewidth=1.2)
+    ax.plot(clock.at(np.arange(length)), series, color=GREY, linewidth=1.2)
     ax.hlines(centres[symbols], edges[:-1], edges[1:], color=BLUE, lw=3, zorder=3)
     if len(symbols) <= _MOST_LETTERS:
         places = zip((edges[:-1] + edges[1:]) / 2, centres[symbols], strict=True)
@@ -69,8 +73,8 @@ def plot_sax(
         bins.set_ticks(centres, list(spell(np.arange(len(centres)))), color=BLUE)
         bins.tick_params(length=0)
         bins.spines[:].set_visible(False)
-    label_time([ax])
-    ax.set_ylabel("z-normalised value")
-    ax.update_datalim([(0, centres[0]), (0, centres[-1])])
+    label_time([ax], clock)
+    ax.set_ylabel(f"{terms.channels[channel]}, z-normalised", **PLAIN)
+    ax.update_datalim([(edges[0], centres[0]), (edges[0], centres[-1])])
     ax.margins(x=0, y=0.1)
     return ax

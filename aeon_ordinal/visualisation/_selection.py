@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.transformations import FuzzyRoughChannelSelector, FuzzyRoughSelector
 from aeon_ordinal.visualisation._canvas import (
     BLUE,
@@ -39,7 +40,7 @@ def plot_selection(
     selector : FuzzyRoughSelector or FuzzyRoughChannelSelector
         A fitted selector.
     names : sequence, optional
-        A name for each feature or channel. By default, the columns' names or numbers.
+        A name for each feature or channel. By default, their own names or numbers.
     ax : Axes, optional
         Where to draw. By default, a new figure.
 
@@ -56,7 +57,9 @@ def plot_selection(
     check_model(selector, FuzzyRoughSelector, FuzzyRoughChannelSelector)
     noun = "feature" if isinstance(selector, FuzzyRoughSelector) else "channel"
     size = len(selector.get_support())
-    if names is None:
+    if names is None and isinstance(selector, FuzzyRoughChannelSelector):
+        names = Terms.of(selector).channels
+    elif names is None:
         names = getattr(selector, "feature_names_in_", range(size))
     if len(names) != size:
         raise ValueError(f"Give {size} names, one for each {noun}; got {len(names)}.")

@@ -13,6 +13,7 @@ from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
+from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.transformations import CDCoverShapeletTransform
 from aeon_ordinal.visualisation._canvas import (
     ORANGE,
@@ -88,21 +89,22 @@ OrdinalShapeletClassifier
     else:
         height, widths = 1.4, [7.5]
     grid = panels(ax, [height] * len(table), widths)
+    terms = Terms.of(model, X)
+    clock = terms.clock(cases[0].shape[1])
     for axes, row in zip(grid, table.itertuples(), strict=True):
         source = f"case {row.case}"
         if ranks is not None:
             source += f" ({classes.noun.lower()} {classes.names[ranks[row.case]]})"
-        if model.metadata_["multivariate"]:
-            source += f", channel {row.channel}"
+        axes[0].set_ylabel(terms.channels[row.channel], **PLAIN)
         set_title(axes[0], f"Shapelet {row.Index}, from {source}: {row.merit}")
         times = np.arange(row.start, row.start + row.length, row.dilation)
         # A dilated shapelet skips points, so mark the ones that it holds.
         style = {"marker": "o", "ms": 4, "lw": 1.2} if row.dilation > 1 else {"lw": 2.5}
         series = cases[row.case][row.channel]
-        draw_stretch(axes[0], series, times, color=ORANGE, **style)
+        draw_stretch(axes[0], series, times, clock, color=ORANGE, **style)
         if len(axes) > 1:
             _draw_coverage(axes[1], row.coverage, classes, ranks)
-    label_time(grid[:, 0])
+    label_time(grid[:, 0], clock)
     return grid
 
 

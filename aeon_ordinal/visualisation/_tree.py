@@ -4,9 +4,10 @@ import numpy as np
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal.classification import ShapeletTreeClassifier
+from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.transformations import Shapelet
 from aeon_ordinal.visualisation._canvas import GREY, INK, PLAIN, Axes, Style, one_panel
-from aeon_ordinal.visualisation._models import Classes, Node, walk_tree
+from aeon_ordinal.visualisation._models import Classes, Node, shorten, walk_tree
 
 # Ends lie one unit apart, and so do levels. Sizes are in those units.
 _INCHES = 1.4, 1.25
@@ -50,6 +51,7 @@ def plot_tree(
     """
     nodes = {node.number: node for node in walk_tree(tree, max_depth)}
     classes, shapelets, across = Classes(tree), tree.shapelets_, _lay_out(nodes)
+    channels = Terms.of(tree).channels
     width = max(across.values()) + 1
     height = max(node.depth for node in nodes.values()) + 0.7
     columns = -(-len(classes.names) // _LEGEND_ROWS)
@@ -74,7 +76,7 @@ def plot_tree(
             _draw_shapelet(ax, x, y, shapelet)
             heading = f"shapelet {node.shapelet}"
             if tree.metadata_["multivariate"]:
-                heading += f", ch. {shapelet.channel}"
+                heading = f"{node.shapelet}: {shorten(channels[shapelet.channel], 13)}"
         weight = "bold" if node.shapelet < 0 else "normal"
         ax.text(x, y + _HALF_HEIGHT - 0.1, heading, weight=weight, **text)
     ax.set(xlim=(-0.5, width - 0.5), ylim=(0.35 - height, 0.35))
