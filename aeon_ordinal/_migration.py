@@ -17,6 +17,7 @@ from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFea
 
 type State = dict[str, Any]  # whatever the file holds
 
+_UNLEARNED = {"_envelope": None, "_sharpness": 1.0}
 _MEASURES = [
     "distance",
     "position",
@@ -51,6 +52,7 @@ def _ordinal_classifier(state: State) -> State:
         ]
     )
     state |= {"views_": list(views), "_widths": widths, "_is_guessed": False}
+    state |= _UNLEARNED | {"_filter": None, "_conformity": None}
     if "estimator_" in state:
         return state | {"_scaling": scaling}
     return state | {"head_": _head(state, scaling)}
@@ -116,7 +118,7 @@ def _hierarchical_classifier(state: State) -> State:
         if isinstance(model := parent["model"], dict):
             columns = np.arange(model["coef"].shape[1])
             parent["model"] = Ridge(columns, **model, means=np.zeros(len(columns)))
-    return state | {"_steps": steps, "_parents": parents}
+    return state | _UNLEARNED | {"_steps": steps, "_parents": parents}
 
 
 def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:

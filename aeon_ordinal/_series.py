@@ -17,8 +17,8 @@ from aeon_ordinal._frames import (
     split_frame,
 )
 from aeon_ordinal._labelled import is_labelled, values_of
-from aeon_ordinal._layout import conform, layout_of, share_channels
-from aeon_ordinal._packed import Packed
+from aeon_ordinal._layout import Layout, conform, layout_of, share_channels
+from aeon_ordinal._packed import Packed, spans
 from aeon_ordinal._protocols import FollowsScikitLearn
 from aeon_ordinal._typing import Collection, Labels, SeriesLike
 
@@ -49,10 +49,8 @@ class CleansSeries(FollowsScikitLearn):
     def _preprocess_collection(
         self, X: SeriesLike, store_metadata: bool = True
     ) -> Collection:
-        cases, layout = as_cases(X), layout_of(X)
-        if not store_metadata:
-            cases = conform(cases, layout, self.metadata_)
-        cases, has_missing = _clean(cases)
+        cases, layout = self._read(X, store_metadata)
+        cases, has_missing = self._clean(X, cases, store_metadata)
         if store_metadata:
             _check_axes(cases)
             unequal = not is_equal_length(cases)
@@ -66,6 +64,16 @@ class CleansSeries(FollowsScikitLearn):
                 **layout,
             }
         return cases
+
+    def _read(self, X: SeriesLike, fitting: bool) -> tuple[Collection, Layout]:
+        """Return the cases with their gaps, and their channels in the model's order."""
+        cases, layout = as_cases(X), layout_of(X)
+        return cases if fitting else conform(cases, layout, self.metadata_), layout
+
+    def _clean(
+        self, X: SeriesLike, cases: Collection, fitting: bool
+    ) -> tuple[Collection, bool]:
+        return clean_cases(cases)[:2]
 
     def _fit_setup(self, X: SeriesLike, y: Labels) -> tuple[Collection, np.ndarray]:
         """Only here does a classifier see both X and y as the user gave them."""
@@ -89,14 +97,48 @@ def clean(model: CleansSeries, X: SeriesLike) -> Collection:
     return cases
 
 
-def _clean(cases: Collection) -> tuple[Collection, bool]:
-    """Return the cases with their gaps filled, and whether they had any."""
+def clean_cases(
+    cases: Collection, levels: np.ndarray | None = None
+) -> tuple[Collection, bool, np.ndarray]:
+    """Fill the gaps. Say whether there were any, and which channels had no reading.
+
+    Such a channel is held at its entry in ``levels``, or refused if there are none.
+    """
     series = pack(cases)
     low, high = series.values.min(), series.values.max()
     if low >= -LARGEST and high <= LARGEST:  # false for NaN
-        return cases, False
-    _check_size(series)
-    return _fill(series), True
+        return cases, False, np.zeros((series.n_cases, series.n_channels), bool)
+    check_size(series)
+    series = without_padding(series)
+    values, starts = series.values.copy(), series.offsets[:-1].reshape(len(cases), -1)
+    dead = np.logical_and.reduceat(np.isnan(values), starts.ravel()).reshape(
+        starts.shape
+    )
+    if levels is None and dead.any():
+        case, channel = np.argwhere(dead)[0]
+        raise ValueError(
+            f"Case {case} is all NaN in channel {channel}. Drop the case, or fill that "
+            "channel."
+        )
+    if levels is not None:
+        values[starts[dead]] = levels[dead.nonzero()[1]]
+    return _bridge(series._replace(values=values)), True, dead
+
+
+def without_padding(series: Packed) -> Packed:
+    """Cut each case after the last time at which any of its channels has a reading."""
+    is_gap = np.isnan(series.values)
+    if not is_gap.any():
+        return series
+    known, starts = np.flatnonzero(~is_gap), series.offsets[:-1]
+    lasts = np.append(-1, known)[np.searchsorted(known, series.offsets[1:])]
+    ends = (lasts - starts).reshape(series.n_cases, -1).max(axis=1) + 1
+    if ends.min() < 1:
+        raise ValueError(f"Case {ends.clip(0).argmin()} is all NaN. Drop it.")
+    if (ends == series.lengths).all():
+        return series
+    points = spans(starts, ends.repeat(series.n_channels))
+    return Packed.of(series.values[points], ends, series.n_channels)
 
 
 def _check_axes(cases: Collection) -> None:
@@ -110,7 +152,7 @@ def _check_axes(cases: Collection) -> None:
         check_rows(cases[:, 0])
 
 
-def _check_size(series: Packed) -> None:
+def check_size(series: Packed) -> None:
     if (too_large := np.abs(series.values) > LARGEST).any():
         point = too_large.argmax()
         row = np.searchsorted(series.offsets, point, side="right") - 1
@@ -194,28 +236,18 @@ def hold_gaps(series: SeriesLike) -> np.ndarray:
         raise ValueError(
             f"Pass one series, of shape (n_channels, n_timepoints); got {values.shape}."
         )
-    _check_size(pack(values[None]))
+    check_size(pack(values[None]))
     return pd.DataFrame(values.T).ffill().to_numpy().T
 
 
-def _fill(series: Packed) -> Collection:
-    """Drop the padding after each case's end, and bridge gaps with straight lines."""
-    values, is_gap = series.values.copy(), np.isnan(series.values)
+def _bridge(series: Packed) -> Collection:
+    """Fill gaps with straight lines, in place. Every channel must have a reading."""
+    values, is_gap = series.values, np.isnan(series.values)
     gaps, known = np.flatnonzero(is_gap), np.flatnonzero(~is_gap)
     bounds = np.searchsorted(known, series.offsets)
-    if (empty := np.diff(bounds) == 0).any():
-        case, channel = divmod(empty.argmax(), series.n_channels)
-        raise ValueError(
-            f"Case {case} is all NaN in channel {channel}. Drop the case, or fill that "
-            "channel."
-        )
     firsts, lasts = known[bounds[:-1]], known[bounds[1:] - 1]
     # At either end of a series, a gap takes the nearest known value.
     counts = np.diff(series.offsets - bounds)
     inside = gaps.clip(firsts.repeat(counts), lasts.repeat(counts))
     values[gaps] = np.interp(inside, known, values[known])
-    ends = (lasts - series.offsets[:-1]).reshape(series.n_cases, -1).max(axis=1) + 1
-    cases = series._replace(values=values).unpack()
-    if (ends == series.lengths).all():
-        return cases
-    return [case[:, :end] for case, end in zip(cases, ends, strict=True)]
+    return series.unpack()

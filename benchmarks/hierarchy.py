@@ -53,7 +53,7 @@ class LocalRidge(ClassifierMixin, BaseEstimator):
 
     def fit(self, X, y):
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self.model_ = fit_nominal_ridge(X, codes, make_folds(X, codes))
+        self.model_ = fit_nominal_ridge(X, codes, make_folds(X, codes))[0]
         return self
 
     def predict(self, X):

@@ -43,15 +43,18 @@ def find_parents(tree: LabelTree, places: np.ndarray) -> list[Parent]:
     return parents
 
 
-def branch_proba(parent: Parent, table: np.ndarray) -> np.ndarray:
-    """Return, for each class below a parent, the probability of its branch."""
+def local_proba(parent: Parent, table: np.ndarray) -> np.ndarray:
+    """Return the probabilities that a parent's model gives."""
+    if isinstance(model := parent["model"], Ridge):
+        return softmax(model.predict(table), axis=1)
+    if hasattr(model, "predict_proba"):
+        return np.asarray(model.predict_proba(table), float)
+    return np.eye(len(model.classes_))[model.predict(table)]
+
+
+def branch_proba(parent: Parent, proba: np.ndarray) -> np.ndarray:
+    """From those, give each class below the parent the probability of its branch."""
     model, branches = parent["model"], parent["branches"]
-    if isinstance(model, Ridge):
-        proba = softmax(model.predict(table), axis=1)
-    elif hasattr(model, "predict_proba"):
-        proba = np.asarray(model.predict_proba(table), float)
-    else:
-        proba = np.eye(len(model.classes_))[model.predict(table)]
     if proba.shape[1] > branches.max() + 1:  # it has learnt the classes themselves
         summed = np.zeros((len(proba), branches.max() + 1))
         np.add.at(summed.T, branches, proba.T)

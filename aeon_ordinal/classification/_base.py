@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from aeon_ordinal._features.spans import sketch
 from aeon_ordinal._frames import check_case_order
-from aeon_ordinal._labelled import groups_of
+from aeon_ordinal._labelled import groups_of, is_labelled
 from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
-from aeon_ordinal.classification._views import take_cases
+from aeon_ordinal.classification._annotated import take_cases
 from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import are_two_words, declared_order
@@ -72,30 +72,37 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         folds = make_folds(self._sketch(X), self._strata(y), groups, n_folds, False)
         if not folds.tests:
             raise ValueError("All cases are of one group, so none can be held out.")
+
+        def take(cases: np.ndarray) -> SeriesLike:
+            source = self._source
+            return (
+                source.isel(case=cases) if is_labelled(source) else take_cases(X, cases)
+            )
+
         proba = np.zeros((len(y), self.n_classes_))
         for test in folds.tests:
             if len(left := np.unique(y[~test])) == 1:
                 proba[test, np.searchsorted(self.classes_, left[0])] = 1
                 continue
-            train: SeriesLike = take_cases(X, ~test)
+            train = take(~test)
             if groups is not None:
                 train = with_metadata(train, groups=groups[~test])
             model = self._clone_for_fold().fit(train, y[~test])
             columns = np.searchsorted(self.classes_, model.classes_)
-            proba[np.ix_(test, columns)] = model.predict_proba(take_cases(X, test))
+            proba[np.ix_(test, columns)] = model.predict_proba(take(test))
         self._fit(X, y)
         return proba
 
     def _fit_setup(self, X: SeriesLike, y: Labels) -> tuple[Collection, np.ndarray]:
         cleaned = super()._fit_setup(X, y)
-        self._case_groups = groups_of(X)
+        self._source, self._case_groups = X, groups_of(X)
         return cleaned
 
     def _fit(self, X: Collection, y: np.ndarray) -> None:
-        # The groups describe the training cases, so the model does not keep them.
-        groups = self._case_groups
-        del self._case_groups
-        self._fit_groups(X, y, groups)
+        try:
+            self._fit_groups(X, y, self._case_groups)
+        finally:  # a model keeps none of its training cases
+            del self._source, self._case_groups
 
     def _sketch(self, X: Collection) -> np.ndarray:
         """A table that shows how alike the cases are."""

@@ -22,7 +22,9 @@ from aeon_ordinal._typing import (
 )
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification import _hierarchy_input as inputs
-from aeon_ordinal.classification._base import BaseDecidingClassifier
+from aeon_ordinal.classification._annotated import static_values, take_cases
+from aeon_ordinal.classification._sensors import BaseSensorClassifier
+from aeon_ordinal.classification._static import StaticFeatures
 from aeon_ordinal.classification._views import (
     FAMILIES,
     View,
@@ -31,7 +33,6 @@ from aeon_ordinal.classification._views import (
     fit_view,
     map_batches,
     overfits,
-    take_cases,
     transform,
 )
 from aeon_ordinal.learners import Scaling
@@ -42,7 +43,7 @@ from aeon_ordinal.learners._nominal import fit_nominal_ridge, score_classes
 _BATCH = 4096  # cases whose features are in memory at once, when predicting
 
 
-class HierarchicalClassifier(BaseDecidingClassifier):
+class HierarchicalClassifier(BaseSensorClassifier):
     """Classify series or table rows whose classes form a tree.
 
     Features are made once. At each parent a local model shares the probability among
@@ -158,6 +159,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         if store_metadata:
             self.metadata_ = {"n_cases": len(cases), "n_channels": cases.shape[1]}
             self.metadata_ |= layout
+            self._envelope = None
         return cases
 
     def _check_y(
@@ -185,21 +187,33 @@ class HierarchicalClassifier(BaseDecidingClassifier):
             folds = make_folds(self._sketch(X), self._strata(y), groups)
             nested = self._nested_scores(X, y, folds, tasks, weights, seed)
 
-        def fit_parent(number: int) -> None:
+        def fit_parent(number: int) -> np.ndarray | None:
             parent, (cases, codes) = self._parents[number], tasks[number]
             if self.estimator is None:
                 own = table[cases], codes, folds.take(cases), nested.get(number)
-                parent["model"] = fit_nominal_ridge(*own, weights[cases])
-                return
+                parent["model"], held_out = fit_nominal_ridge(*own, weights[cases])
+                return held_out
             with parents.naming(self.hierarchy_, parent):
                 model = clone_seeded(self.estimator, seed)
                 extra = {"sample_weight": weights[cases]} if self.class_weight else {}
                 if groups is not None and has_fit_parameter(model, "groups"):
                     extra["groups"] = groups[cases]
                 parent["model"] = model.fit(table[cases], codes, **extra)
+            return None
 
         with one_blas_thread():
-            workers_of(self).map(fit_parent, range(len(tasks)), "Learning")
+            local = workers_of(self).map(fit_parent, range(len(tasks)), "Learning")
+        held_out = None
+        if self.estimator is None and groups is not None:
+            held_out = np.ones((len(y), self.n_classes_))
+            for parent, (cases, _), own in zip(
+                self._parents, tasks, local, strict=True
+            ):
+                proba = parents.local_proba(parent, table)  # it never saw the others
+                proba[cases] = own
+                held_out[:, parent["classes"]] *= parents.branch_proba(parent, proba)
+            held_out = held_out[:, self._places.argsort()]
+        self._fit_sharpness(held_out, y, groups)
 
     def _local_task(
         self, parent: parents.Parent, columns: np.ndarray
@@ -270,13 +284,22 @@ class HierarchicalClassifier(BaseDecidingClassifier):
         if self.estimator is None and self.transformer is not None:
             self._steps.append(Scaling.fit(table))
             table = _apply(self._steps[-1], table)
-        return table
+        if not static_values(X).empty:
+            self._static = StaticFeatures().fit(X)
+            # A ridge would lose a few columns among thousands, unless they are larger.
+            self._static_gain = max(1.0, float(np.sqrt(table.shape[1] / 10)))
+        return self._with_statics(table, X)
+
+    def _with_statics(self, table: np.ndarray, X: Collection) -> np.ndarray:
+        if not hasattr(self, "_static"):
+            return table
+        return np.hstack([table, transform(self._static, X) * self._static_gain])
 
     def _features(self, X: Collection) -> np.ndarray:
         if hasattr(self, "transformer_"):
 
             def rows(batch: slice) -> np.ndarray:
-                return transform(self.transformer_, X[batch], self._width)
+                return transform(self.transformer_, take_cases(X, batch), self._width)
 
             table = np.vstack(
                 map_batches(rows, [self.transformer_], X, workers_of(self))
@@ -285,18 +308,20 @@ class HierarchicalClassifier(BaseDecidingClassifier):
             table = np.reshape(X, (len(X), -1))
         for step in self._steps:
             table = _apply(step, table)
-        return table
+        return self._with_statics(table, X)
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         proba = np.ones((len(X), self.n_classes_))
         for batch in gen_batches(len(X), _BATCH):
-            table, mass = self._features(X[batch]), proba[batch]
+            table, mass = self._features(take_cases(X, batch)), proba[batch]
             for parent in self._parents:
                 reached = np.flatnonzero(mass[:, parent["classes"][0]])
                 if len(reached):
                     rows = table if len(reached) == len(table) else table[reached]
                     with parents.naming(self.hierarchy_, parent):
-                        branches = parents.branch_proba(parent, rows)
+                        branches = parents.branch_proba(
+                            parent, parents.local_proba(parent, rows)
+                        )
                     mass[reached[:, None], parent["classes"]] *= branches
         return proba
 

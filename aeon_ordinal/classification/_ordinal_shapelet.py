@@ -20,9 +20,11 @@ from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import clean
 from aeon_ordinal._typing import ClassWeight, Collection, Cost, Order, Seed, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
+from aeon_ordinal.classification._annotated import static_values, take_cases
 from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
-from aeon_ordinal.classification._base import BaseOrdinalClassifier
+from aeon_ordinal.classification._decisions import BaseGradingClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
+from aeon_ordinal.classification._static import StaticFeatures
 from aeon_ordinal.classification._views import (
     FAMILIES,
     View,
@@ -30,7 +32,6 @@ from aeon_ordinal.classification._views import (
     fit_view,
     map_batches,
     overfits,
-    take_cases,
     transform,
 )
 from aeon_ordinal.labels import OrdinalScale
@@ -41,7 +42,7 @@ from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.tabular import OrdinalStackingClassifier
 
 
-class OrdinalShapeletClassifier(BaseOrdinalClassifier):
+class OrdinalShapeletClassifier(BaseGradingClassifier):
     """Grade series by the shapelets that they contain and the spans of time in them.
 
     Transformers, called views, turn the series into features. An
@@ -140,7 +141,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         self._scale()._require_direction("The sign of an explanation")
 
         def explain(batch: slice) -> list[GradeExplanation]:
-            table = self._table(cases[batch])
+            table = self._table(take_cases(cases, batch))
             proba, (base, credits) = self._proba(table), self.head_.attribute(table)
             lengths = np.array([case.shape[1] for case in cases[batch]])
             found = [parts.explain(table, credits, lengths) for parts in all_parts]
@@ -173,14 +174,19 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         weights = case_weights(self.class_weight, scale.ranks, y)
         seed = draw_seed(self.random_state)
         self.views_ = self._make_views(len(X[0]), seed)
+        if not static_values(X).empty:
+            self.views_.append(StaticFeatures())
         blocks = self._fit_views(X, ranks)
         if self.estimator is None:
             folds = make_folds(self._sketch(X), ranks, groups)
             self.head_ = OrdinalStackingClassifier(
                 range(self.n_classes_), n_jobs=self.n_jobs, random_state=seed,
                 verbose=self.verbose,
-            ).fit_blocks(blocks, ranks, folds, weights)  # fmt: skip
+            )  # fmt: skip
+            held_out = self.head_.fit_blocks(blocks, ranks, folds, weights)
+            self._fit_decisions(held_out, y, groups)
             return
+        self._fit_decisions(None, y, groups)
         head, rng = self._make_head(ranks, weights, seed), np.random.default_rng(seed)
         with one_blas_thread():
             scaled = [scale_block(block, len(y), rng) for block in blocks]
@@ -209,7 +215,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         def predict(batch: slice) -> np.ndarray:
-            return self._proba(self._table(X[batch]))
+            return self._proba(self._table(take_cases(X, batch)))
 
         parts = (
             [*self.views_, self.estimator_]
@@ -231,7 +237,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
                 rising = self.estimator_.predict_proba(table)
             else:
                 rising = np.eye(self.n_classes_)[self.estimator_.predict(table)]
-        return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
+        return rising[:, self._places()]
 
     def _parts(self) -> list[Parts]:
         self._check_is_fitted()

@@ -1,7 +1,6 @@
 """Views: the transformers through which a classifier sees series as tables."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from aeon_ordinal._params import params_named
 from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
 from aeon_ordinal._workers import Workers
+from aeon_ordinal.classification._annotated import Annotated, take_cases
 from aeon_ordinal.learners import Block
 from aeon_ordinal.transformations import (
     BaseFeatures,
@@ -49,7 +49,7 @@ def fit_view(view: View, X: Collection, y: np.ndarray | None, n_jobs: int) -> in
         view.set_params(**dict.fromkeys(threaded, 1))  # batches will have the threads
     else:
         view.fit(pack(X).unpack(), y)
-    return transform(view, X[:1]).shape[1]
+    return transform(view, take_cases(X, slice(1))).shape[1]
 
 
 def overfits(part: BaseEstimator) -> bool:
@@ -67,15 +67,16 @@ def overfits(part: BaseEstimator) -> bool:
     return True
 
 
-def take_cases(X: Collection, mask: np.ndarray) -> Collection:
-    return X[mask] if isinstance(X, np.ndarray) else list(compress(X, mask))
-
-
 def transform(view: View, X: Collection, width: int | None = None) -> np.ndarray:
-    """Return a view's output as a table, with NaN for what is not finite."""
+    """Return a view's output as a table, with NaN for what is not known."""
     cases = X if isinstance(view, BaseFeatures) else pack(X).unpack()  # it may write
     with config_context(transform_output="default"):  # naming columns takes time
-        return as_table(view, view.transform(cases), width)
+        table = as_table(view, view.transform(cases), width)
+    if isinstance(X, Annotated) and X.dead.any() and isinstance(view, BaseFeatures):
+        read = view.describe_features().filter(["channel", "partner"]).to_numpy()
+        dead = np.pad(X.dead, [(0, 0), (0, 1)])  # channel -1 is all of them
+        return np.where(dead[:, read].any(axis=2), np.nan, table)
+    return table
 
 
 def as_table(view: View, output: Collection, width: int | None = None) -> np.ndarray:
@@ -99,10 +100,14 @@ def as_block(view: View, columns: np.ndarray, X: Collection, workers: Workers) -
     """Offer a fitted view's table, to be computed a batch at a time."""
 
     def read(drawn: np.ndarray) -> np.ndarray:
-        table = np.empty((len(X), len(drawn)), transform(view, X[:1]).dtype)
+        table = np.empty(
+            (len(X), len(drawn)), transform(view, take_cases(X, slice(1))).dtype
+        )
 
         def fill(batch: slice) -> None:
-            table[batch] = transform(view, X[batch], len(columns)).take(drawn, axis=1)
+            table[batch] = transform(view, take_cases(X, batch), len(columns)).take(
+                drawn, axis=1
+            )
 
         map_batches(fill, [view], X, workers)
         return table

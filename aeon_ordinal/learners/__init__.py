@@ -6,17 +6,21 @@ which the learners are then weighted and calibrated.
 
 from aeon_ordinal.learners._blocks import Block
 from aeon_ordinal.learners._calibration import Calibration
+from aeon_ordinal.learners._envelope import Envelope
 from aeon_ordinal.learners._folds import Folds, make_folds
 from aeon_ordinal.learners._forest import Forest
 from aeon_ordinal.learners._kernel_ridge import KernelRidge
 from aeon_ordinal.learners._ridge import Ridge
 from aeon_ordinal.learners._scaling import Scaling
+from aeon_ordinal.learners._timeline import GradeFilter
 
 __all__ = [
     "Block",
     "Calibration",
+    "Envelope",
     "Folds",
     "Forest",
+    "GradeFilter",
     "KernelRidge",
     "Ridge",
     "Scaling",

@@ -21,11 +21,16 @@ class Envelope:
     stuck: np.ndarray  # the fraction of readings that repeat the one before
     low: np.ndarray
     high: np.ndarray
+    levels: np.ndarray  # a typical reading
 
     @classmethod
     def fit(cls, series: Packed) -> Self:
         """Find the limits of series that hold NaN where a reading is missing."""
         missing, stuck, lows, highs = _profile(series)
+        if (never := (missing == 1).all(axis=0)).any():
+            raise ValueError(
+                f"Channel {never.argmax()} is all NaN in every case. Drop it."
+            )
         low, high = np.nanquantile(lows, _RARE, 0), np.nanquantile(highs, 1 - _RARE, 0)
         usual = np.maximum(high - low, 1e-3 * np.abs(high))
         return cls(
@@ -33,6 +38,7 @@ class Envelope:
             np.quantile(stuck, 1 - _RARE, axis=0).clip(_NEARLY_ALWAYS),
             np.maximum(np.nanmin(lows, 0) - _MARGIN * usual, low - _FARTHEST * usual),
             np.minimum(np.nanmax(highs, 0) + _MARGIN * usual, high + _FARTHEST * usual),
+            np.nanmedian(lows / 2 + highs / 2, axis=0),
         )
 
     def faults(self, series: Packed) -> np.ndarray:

@@ -28,10 +28,10 @@ def fit_nominal_ridge(
     folds: Folds,
     held_out: np.ndarray | None = None,
     weights: np.ndarray | None = None,
-) -> Ridge:
-    """Return a model of the classes 0..K-1 whose scores are calibrated log odds.
+) -> tuple[Ridge, np.ndarray]:
+    """Fit a model of the classes 0..K-1 whose scores are calibrated log odds.
 
-    If the table was fitted to the labels, ``held_out`` gives scores from tables that
+    Return it, and the out-of-fold probabilities. If the table was fitted to the labels, ``held_out`` gives scores from tables that
     were not.
     """
     weights = np.ones(len(codes)) if weights is None else weights / weights.mean()
@@ -48,8 +48,9 @@ def fit_nominal_ridge(
     calibration = fit_calibration(terms, codes, weights, folds.units, usual, fair)
     mixing = np.tensordot(calibration.slopes, mixings, 1)
     coef = (mixing.T @ ridge.coef).astype(ridge.coef.dtype)
-    return replace(
-        ridge, coef=coef, intercept=ridge.intercept @ mixing + calibration.offsets
+    intercept = ridge.intercept @ mixing + calibration.offsets
+    return replace(ridge, coef=coef, intercept=intercept), calibration.probabilities(
+        terms
     )
 
 

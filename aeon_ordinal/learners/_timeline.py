@@ -49,7 +49,9 @@ class GradeFilter:
         counts = np.tile(priors, (len(priors), 1))  # so that no move is impossible
         np.add.at(counts, (ranks[later - 1], ranks[later]), 1)
         transitions = counts / counts.sum(axis=1, keepdims=True)
-        model = cls(priors, transitions, float(np.median(pauses[later])), np.empty(0))
+        model = cls(
+            priors, transitions, float(np.median(pauses[later]) or np.nan), np.empty(0)
+        )
         evidence, moves = model._evidence(proba), model._moves(first, pauses)
 
         def log_loss(found: np.ndarray) -> float:

@@ -28,7 +28,16 @@ _SHARED_TAGS = (
     "capability:unequal_length",
     "requires_y",
 )
-_TAKE_SERIES = ("distances", "explain", "predict_node_proba", "words")
+_TAKE_SERIES = (
+    "distances",
+    "explain",
+    "predict_node_proba",
+    "check",
+    "predict_groups",
+    "predict_interval",
+    "predict_timeline",
+    "words",
+)
 _TAKE_NO_SERIES = (
     "describe_features",
     "get_support",

@@ -24,7 +24,7 @@ from aeon_ordinal.learners._blocks import (
     nested_scores,
     scale_block,
 )
-from aeon_ordinal.learners._calibration import calibrate_grades
+from aeon_ordinal.learners._calibration import calibrate_grades, ordinal_terms
 from aeon_ordinal.learners._folds import Folds, make_folds
 from aeon_ordinal.learners._screening import Shortlist, fit_screened
 from aeon_ordinal.tabular._base import BaseOrdinalHead
@@ -126,7 +126,8 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         def block(own: np.ndarray) -> Block:
             return Block(own, lambda drawn: table.take(own[drawn], axis=1)[kept])
 
-        return self._fit(map(block, self._block_columns()), ranks, weights, folds)
+        self._fit(map(block, self._block_columns()), ranks, weights, folds)
+        return self
 
     def fit_blocks(
         self,
@@ -134,11 +135,12 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         y: Labels,
         folds: Folds,
         sample_weight: np.ndarray | None = None,
-    ) -> Self:
+    ) -> np.ndarray:
         """Learn from blocks that are computed in turn, on folds that are given.
 
         Only one block is in memory at a time. The weights must be positive.
-        Predicting then takes the blocks side by side.
+        Predicting then takes the blocks side by side. It returns the out-of-fold
+        probabilities, lowest grade first.
         """
         _, ranks, weights = self._fit_labels(y, len(folds.numbers), sample_weight)
         self.n_features_in_ = 0
@@ -160,7 +162,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         ranks: np.ndarray,
         weights: np.ndarray,
         folds: Folds,
-    ) -> Self:
+    ) -> np.ndarray:
         rng = np.random.default_rng(draw_seed(self.random_state))
         task = ranks, weights, folds.tests, rng, workers_of(self)
         self.learners_: list[Learner] = []
@@ -196,7 +198,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         self._calibration = calibrate_grades(blended, ranks, weights, folds)
         moves = np.abs(self._attribute(np.hstack(samples))[1]).sum(axis=0)
         self.feature_importances_ = moves / (moves.sum() or 1)
-        return self
+        return self._calibration.probabilities(ordinal_terms(blended))
 
     def _attribute(self, table: np.ndarray) -> tuple[float, np.ndarray]:
         credits = np.zeros(table.shape)
