@@ -145,8 +145,8 @@ def test_an_explanation_is_the_same_alone_in_a_batch_and_after_saving(model, sev
     assert_frame_equal(alone.to_frame(), model.explain(severe[0])[3].to_frame())
     lines = str(alone).splitlines()
     assert lines[0].startswith("Grade severe (none 0%, mild")
-    assert "channel 1, t = " in lines[2]
-    assert lines[-1] == f"{alone.score:7.3f}  score"
+    assert "channel 1 " in lines[2]
+    assert lines[-3] == f"{alone.score:7.3f}  score"
 
 
 def test_another_head_is_not_explained():

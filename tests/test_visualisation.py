@@ -112,20 +112,24 @@ def test_a_circular_match_wraps_with_a_break():
     np.testing.assert_array_equal(match.get_xdata(), [4, 5, np.nan, 0, 1])
 
 
-def test_a_grade_shows_saliency_and_signed_contributions(model):
+def test_a_grade_shows_its_channels_and_bars_for_the_whole_shift(model):
     why = model.explain(X[:2])[1]
-    *channels, bars = vis.plot_explanation(why, top=4)
-    for ax, series, saliency in zip(channels, why.series, why.saliency, strict=True):
-        assert np.array_equal(ax.lines[0].get_ydata(), series)
-        assert np.array_equal(ax.images[0].get_array()[0], saliency)
+    table = why.by_channel()
+    *channels, bars = vis.plot_explanation(why)
+    names = table.index.drop("(other)", errors="ignore")
+    for ax, name in zip(channels, names, strict=True):
+        channel = int(name[-1])
+        assert ax.get_ylabel() == name
+        assert np.array_equal(ax.lines[0].get_ydata(), why.series[channel])
+        assert np.array_equal(ax.images[0].get_array()[0], why.saliency[channel])
         assert ax.images[0].norm(0) == 0.5
-    top = why.to_frame()[:4]
-    assert [bar.get_x() + 0.5 for bar in bars.patches] == top["start"].tolist()
-    assert [bar.get_width() for bar in bars.patches] == top["length"].tolist()
-    shown = [float(text) for text in texts(bars.get_yticklabels())]
-    assert np.allclose(shown, top["contribution"], atol=5e-4)
-    only, _ = vis.plot_explanation(why, max_channels=1)
-    assert only.get_ylabel() == f"Channel {np.abs(why.saliency).sum(axis=1).argmax()}"
+        assert len(ax.collections) == 1  # the usual range
+    assert texts(bars.get_yticklabels()) == table.index.tolist()
+    assert np.array_equal(bars.containers[0].datavalues, table["contribution"])
+    only, bars = vis.plot_explanation(why, top=1, max_channels=1)
+    assert only.get_ylabel() == names[0]
+    assert len(bars.patches) == 2
+    assert np.isclose(bars.containers[0].datavalues.sum(), why.score - why.base)
 
 
 def test_a_tree_shows_each_split_and_leaf(tree):

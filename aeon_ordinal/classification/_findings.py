@@ -9,6 +9,7 @@ from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.classification._usual import Usual, measure, to_points
 
 _WORTH_SAYING = 0.25  # of the push of the channel's strongest kind of evidence
+_NOUNS = {"other": "features", "correlation": "cross-correlation"}
 _BELOW_AND_ABOVE = {
     "level": ("is low", "is high"),
     "trend": ("is falling", "is rising"),
@@ -31,6 +32,7 @@ class Reader:
 
     def __init__(self, series: np.ndarray, usual: Usual, terms: Terms) -> None:
         self.length, self.usual, self.terms = series.shape[1], usual, terms
+        self.dead = np.isnan(series[:, 0])
         self.statistics = measure(series, usual)
 
     def find(self, channel: int, credits: pd.DataFrame) -> Finding:
@@ -39,8 +41,11 @@ class Reader:
         ``credits`` has the ``kind``, place and ``credit`` of the channel's columns.
         """
         pushes = credits["credit"].to_numpy() * np.sign(credits["credit"].sum())
+        name = self.terms.channels[channel]
+        if self.dead[channel]:
+            return Finding(f"{name} has no readings", 0, 0)
         if not pushes.any():
-            return Finding(f"{self.terms.channels[channel]} has no effect", 0, 0)
+            return Finding(f"{name} has no effect", 0, 0)
         codes, kinds = pd.factorize(credits["kind"])
         totals = np.bincount(codes, pushes)
         findings = [
@@ -58,24 +63,25 @@ class Reader:
             bands = 2 * credits[["low", "high"]].to_numpy()
             known = ~np.isnan(bands[:, 0])
             if pushes[known].sum() <= 0:
-                return Finding(f"{name}: its spectrum", start, stop)
+                return Finding(f"the spectrum of {name}", start, stop)
             place = _densest(self.usual["bands"], bands[known], pushes[known])
-            what = "power"
-            where = f"at {self.terms.band(*self.usual['bands'][place] / 2)}"
+            band = self.terms.band(*self.usual["bands"][place] / 2)
+            what, where = "power", f"at {band}" if place else "over all frequencies"
         else:
             spans = credits[["start", "stop"]].to_numpy() / self.length
             place = _densest(self.usual["spans"], spans, pushes)
             start, stop = map(int, to_points(self.usual["spans"][place], self.length))
-            what, where = kind, self.terms.during(start, stop, self.length)
-        plain = Finding(f"{name}: its {what} {where}", start, stop)
-        if kind not in self.statistics or kind not in self.usual["ranges"]:
+            what = _NOUNS.get(kind, kind)
+            where = self.terms.during(start, stop, self.length)
+        plain = Finding(f"the {what} of {name} {where}", start, stop)
+        if kind not in self.statistics.keys() & self.usual["ranges"]:
             return plain
         value = self.statistics[kind][channel, place]
         low, high = self.usual["ranges"][kind][:, channel, place]
-        if np.isnan(value + low + high):
+        if np.isnan(low):
             return plain
         if low <= value <= high or np.isclose(value, [low, high], 1e-9, 0).any():
-            return plain._replace(text=f"{plain.text}, which is in the usual range")
+            return plain._replace(text=f"{name} has its usual {what} {where}")
         verb = _BELOW_AND_ABOVE[kind][int(value > high)]
         if kind == "trend" and np.sign(value) != np.sign(value - high):
             verb = f"{'falls' if value > high else 'rises'} less than usual"

@@ -22,7 +22,7 @@ class GradeExplanation:
     Attributes
     ----------
     series : ndarray of shape (n_channels, n_timepoints)
-        The case, with any gaps filled.
+        The case, with any gaps filled. A channel with no reading is NaN.
     prediction : label
         Its predicted grade.
     probabilities : dict
@@ -105,7 +105,7 @@ class GradeExplanation:
         lines += [f"{self.score:7.3f}  score", f"By kind: {', '.join(kinds) or 'none'}"]
         if self._band is not None:
             lowest = next(iter(self.probabilities))
-            lines.append(f"Usual means as in 95% of training cases of grade {lowest}.")
+            lines.append(f"Usual: as in 95% of the training cases of grade {lowest}")
         return "\n".join(lines)
 
     @property

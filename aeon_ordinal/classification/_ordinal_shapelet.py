@@ -20,10 +20,12 @@ from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import clean
 from aeon_ordinal._typing import ClassWeight, Collection, Cost, Order, Seed, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
+from aeon_ordinal.classification._annotated import as_read, static_values, take_cases
 from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
-from aeon_ordinal.classification._base import BaseOrdinalClassifier
+from aeon_ordinal.classification._decisions import BaseGradingClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.classification._ledger import Ledger
+from aeon_ordinal.classification._static import StaticFeatures
 from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.classification._usual import fit_usual
 from aeon_ordinal.classification._views import (
@@ -33,7 +35,6 @@ from aeon_ordinal.classification._views import (
     fit_view,
     map_batches,
     overfits,
-    take_cases,
     transform,
 )
 from aeon_ordinal.labels import OrdinalScale
@@ -44,7 +45,7 @@ from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.tabular import OrdinalStackingClassifier
 
 
-class OrdinalShapeletClassifier(BaseOrdinalClassifier):
+class OrdinalShapeletClassifier(BaseGradingClassifier):
     """Grade series by the shapelets that they contain and the spans of time in them.
 
     Transformers, called views, turn the series into features. An
@@ -156,7 +157,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         ledger, terms = self._ledger(all_parts), Terms.of_cases(self, X, len(cases))
 
         def explain(batch: slice) -> list[GradeExplanation]:
-            table = self._table(cases[batch])
+            table = self._table(take_cases(cases, batch))
             proba, (base, credits) = self._proba(table), self.head_.attribute(table)
             lengths = np.array([case.shape[1] for case in cases[batch]])
             found = [parts.explain(table, credits, lengths) for parts in all_parts]
@@ -164,11 +165,11 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             grades, chances = self._decide(proba).tolist(), self._by_class(proba)
             return [
                 GradeExplanation(
-                    np.array(case), grades[i], chances[i], base,
+                    as_read(cases, case), grades[i], chances[i], base,
                     {name: rows[i] for name, rows in fields.items()},
-                    credits[i], ledger, self._usual, terms[batch.start + i],
+                    credits[i], ledger, self._usual, terms[case],
                 )
-                for i, case in enumerate(cases[batch])
+                for i, case in enumerate(range(batch.start, batch.stop))
             ]  # fmt: skip
 
         batches = map_batches(explain, self.views_, cases, workers_of(self))
@@ -190,6 +191,8 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
         weights = case_weights(self.class_weight, scale.ranks, y)
         seed = draw_seed(self.random_state)
         self.views_ = self._make_views(len(X[0]), seed)
+        if not static_values(X).empty:
+            self.views_.append(StaticFeatures())
         blocks = self._fit_views(X, ranks)
         if self.estimator is None:
             self._usual = fit_usual(X, ranks == 0)
@@ -197,8 +200,11 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             self.head_ = OrdinalStackingClassifier(
                 range(self.n_classes_), n_jobs=self.n_jobs, random_state=seed,
                 verbose=self.verbose,
-            ).fit_blocks(blocks, ranks, folds, weights)  # fmt: skip
+            )  # fmt: skip
+            held_out = self.head_.fit_blocks(blocks, ranks, folds, weights)
+            self._fit_decisions(held_out, y, groups)
             return
+        self._fit_decisions(None, y, groups)
         head, rng = self._make_head(ranks, weights, seed), np.random.default_rng(seed)
         with one_blas_thread():
             scaled = [scale_block(block, len(y), rng) for block in blocks]
@@ -227,7 +233,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         def predict(batch: slice) -> np.ndarray:
-            return self._proba(self._table(X[batch]))
+            return self._proba(self._table(take_cases(X, batch)))
 
         parts = (
             [*self.views_, self.estimator_]
@@ -249,7 +255,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
                 rising = self.estimator_.predict_proba(table)
             else:
                 rising = np.eye(self.n_classes_)[self.estimator_.predict(table)]
-        return rising[:, dense_ranks(OrdinalScale(self.order_), self.classes_)]
+        return rising[:, self._places()]
 
     def _parts(self) -> list[Parts]:
         self._check_is_fitted()

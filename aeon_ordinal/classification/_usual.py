@@ -7,6 +7,7 @@ from scipy.signal import periodogram
 
 from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
+from aeon_ordinal.classification._annotated import as_read
 
 _FEWEST_CASES = 5  # the range of fewer would only be a copy of them
 _MOST_CASES, _MOST_VALUES, _MOST_POINTS = 1000, 2**21, 64
@@ -31,7 +32,7 @@ def fit_usual(X: Collection, lowest: np.ndarray) -> Usual:
     """Find the ranges that hold 95% of the cases marked as ``lowest``."""
     members = np.random.default_rng(0).permutation(np.flatnonzero(lowest))
     count = np.clip(_MOST_VALUES // X[members[0]].size, 40, _MOST_CASES)
-    series = pack([X[case] for case in members[:count]])
+    series = pack([as_read(X, case) for case in members[:count]])
     length = int(np.median(series.lengths))
     usual = places(length)
     if len(members) < _FEWEST_CASES:
@@ -42,8 +43,16 @@ def fit_usual(X: Collection, lowest: np.ndarray) -> Usual:
         found.append(measure(values, usual) | {"readings": readings})
     for name in found[0]:
         values = np.concatenate([some[name] for some in found])
-        usual["ranges"][name] = np.quantile(values, _ENDS, axis=0)
+        usual["ranges"][name] = np.stack(list(map(_range, values.swapaxes(0, 1))), 1)
     return usual
+
+
+def _range(values: np.ndarray) -> np.ndarray:
+    """Bound a channel's (case, place) values, in the cases where it was not dead."""
+    alive = values[~np.isnan(values[:, 0])]
+    if len(alive) < _FEWEST_CASES:
+        return np.full((2, values.shape[1]), np.nan)
+    return np.quantile(alive, _ENDS, axis=0)
 
 
 def measure(values: np.ndarray, usual: Usual) -> dict[str, np.ndarray]:

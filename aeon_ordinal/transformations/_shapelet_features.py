@@ -150,7 +150,8 @@ class ShapeletFeatures(BaseFeatures):
         """Return where each feature's shapelet matched best in each case."""
         positions = np.flatnonzero(self.describe_features()["measure"] == "position")
         numbers = features["shapelet"].to_numpy()
-        starts = table[:, positions[numbers]].astype(int)
+        # A channel with no reading has no match.
+        starts = np.nan_to_num(table[:, positions[numbers]]).astype(int)
         stops = starts + self.shapelets_["length"].to_numpy()[numbers]
         return starts, np.minimum(stops, lengths[:, None])
 

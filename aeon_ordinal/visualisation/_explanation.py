@@ -185,7 +185,7 @@ def _plot_grade(
     add_key(axes[0], shade, "Saliency")
     heading = _verdict(why)
     if why._band is not None:
-        heading += f". Grey is usual for {next(iter(why.probabilities))}"
+        heading += f". The grey band is usual for {next(iter(why.probabilities))}"
     set_title(axes[0], f"{heading}\n\n{axes[0].get_title('left')}")
     label_time(axes[:-1], clock)
     _draw_contributions(axes[-1], pushes)

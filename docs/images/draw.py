@@ -15,7 +15,7 @@ from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
-from aeon_ordinal.datasets import make_graded_series
+from aeon_ordinal.datasets import make_graded_series, with_metadata
 from aeon_ordinal.transformations import (
     SAX,
     CDCoverShapeletTransform,
@@ -35,17 +35,32 @@ def save(name: str) -> None:
     image.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
 
 
+def draw_pump() -> None:
+    rng, seconds = np.random.default_rng(0), np.arange(100) / 50
+    wear = np.arange(200) % 4
+    values = rng.normal([[40], [0], [60]], 1, (200, 3, 100))
+    values[:, 0, 75:] += wear[:, None]
+    phases = 25 * np.pi * seconds + rng.uniform(0, 7, (200, 1))
+    values[:, 1] += 0.4 * wear[:, None] * np.sin(phases)
+    pump = with_metadata(values, channels=["pressure", "vibration", "heat"])
+    pump, y = pump.assign_coords(step=np.timedelta64(20, "ms")), np.array(GRADES)[wear]
+
+    model = OrdinalShapeletClassifier(order=GRADES, random_state=0)
+    why = model.fit(pump[:160], y[:160]).explain(pump[-1:])[0]
+    print(why)  # the manual quotes it
+    vis.plot_explanation(why)
+    save("grade-explanation")
+    later = 160 + np.argsort(wear[160:], kind="stable")
+    vis.plot_timeline(model.predict_timeline(pump[later]), y[later])
+    save("timeline")
+
+
 def draw_grades() -> None:
     X, ranks = make_graded_series(300, noise=0.12, random_state=0)
     y = np.array(GRADES)[ranks]
     train, test = (X[:160], y[:160]), (X[160:], y[160:])
 
-    model = OrdinalShapeletClassifier(order=GRADES, random_state=0).fit(*train)
     severe = test[0][test[1] == "severe"]
-    vis.plot_explanation(model.explain(severe[:1])[0])
-    save("grade-explanation")
-    vis.plot_confusion_matrix(test[1], model.predict(test[0]), order=GRADES)
-    save("confusion-matrix")
 
     transform = CDCoverShapeletTransform(window=3, alphabet_size=4, order=GRADES)
     vis.plot_shapelets(transform.fit(*train), *train, top=3)
@@ -58,6 +73,8 @@ def draw_grades() -> None:
     save("distances")
     vis.plot_explanation(tree.explain(severe[:1])[0], tree=tree)
     save("tree-explanation")
+    vis.plot_confusion_matrix(test[1], tree.predict(test[0]), order=GRADES)
+    save("confusion-matrix")
 
 
 def draw_sax() -> None:
@@ -96,6 +113,7 @@ def draw_embedding() -> None:
 
 
 if __name__ == "__main__":
+    draw_pump()
     draw_grades()
     draw_sax()
     draw_selection()
