@@ -132,7 +132,7 @@ def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:
             columns = places[columns]
         else:
             features = ShapeletFeatures(view["family"])
-            features._banks = list(map(_bank, plan))
+            features._banks, features._echoes = list(map(_bank, plan)), None
             if "order_" in owner:
                 features.order_ = np.arange(owner["n_classes_"])
         features.units_, features.is_fitted = view["units"], True

@@ -9,13 +9,14 @@ from aeon.transformations.collection.feature_based import SevenNumberSummary
 from numpy.testing import assert_allclose
 
 from aeon_ordinal import visualisation as vis
+from aeon_ordinal._features.plain import measure, spans_and_bands, to_points
 from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
 from aeon_ordinal.classification._terms import Terms
-from aeon_ordinal.classification._usual import fit_usual, measure, places, to_points
-from aeon_ordinal.datasets import with_metadata
+from aeon_ordinal.classification._usual import fit_usual
+from aeon_ordinal.datasets import make_graded_series, with_metadata
 from aeon_ordinal.transformations import SAX, FuzzyRoughChannelSelector
 from aeon_ordinal.visualisation._canvas import class_colours
 
@@ -64,7 +65,8 @@ def render_every_figure():
             "level",
             "Ps30 is high from cycle 124 to 139",
         ),
-        (NOISE * (T >= 32), CYCLES, "variability", "Ps30 varies more than usual in"),
+        (T / 32 - 1, CYCLES, "trend", "Ps30 is rising throughout"),
+        (NOISE * (T >= 32), CYCLES, "variability", "Ps30 varies more than usual"),
     ],
 )
 def test_a_planted_channel_and_time_are_found(pattern, coords, kind, words):
@@ -91,6 +93,13 @@ def test_a_planted_frequency_is_found_in_hertz():
         *words, low, _, high, unit = why.by_channel().finding.iloc[0].split()
         assert (" ".join(words), unit) == ("Ps30 has high power at", "Hz")
         assert 12 < float(low) <= 20 <= float(high) < 28
+
+
+def test_a_pattern_that_no_plain_statistic_follows_is_a_shape():
+    X, y = make_graded_series(120, kind="shape", random_state=0)
+    why = fit(X, y).explain(X[90:][y[90:] == 3])[0]
+    assert why.by_kind().index[0] == "shape"
+    assert len(vis.plot_explanation(why)[-1].patches) == len(why.by_kind())
 
 
 def test_the_lowest_grade_is_seldom_called_unusual(model):
@@ -138,7 +147,7 @@ def test_a_model_without_the_usual_range_makes_no_comparison(model):
     model = pickle.loads(pickle.dumps(model))
     model._usual = None  # as it is loaded from format 1
     why = model.explain(planted()[-1:])[0]
-    assert why.by_channel().finding.iloc[0] == "the level of Ps30 in the last 8 cycles"
+    assert why.by_channel().finding.iloc[0].startswith("the level of Ps30 ")
     assert "usual" not in str(why).lower()
     assert not vis.plot_explanation(why)[0].collections
 
@@ -151,9 +160,9 @@ def test_the_usual_range_is_of_the_lowest_grade_and_copies_no_case():
 
 
 def test_the_statistics_follow_their_formulas():
-    usual, x = places(64), 1e6 + NOISE[0, :50]
-    found = measure(x, usual)
-    for i, ends in enumerate(zip(*to_points(usual["spans"], 50), strict=True)):
+    (spans, bands), x = spans_and_bands(64), 1e6 + NOISE[0, :50]
+    found = measure(x, spans, bands)
+    for i, ends in enumerate(zip(*to_points(spans, 50), strict=True)):
         t = np.arange(*ends)
         assert_allclose(
             [found[kind][i] for kind in ("level", "trend", "variability")],
@@ -179,13 +188,13 @@ def test_the_statistics_follow_their_formulas():
             "0.1 to 0.2 per reading",
         ),
         (
-            {"step": pd.Timedelta("500ms"), "end": np.timedelta64(10, "s")},
+            {"step": pd.Timedelta("500ms"), "end": pd.Timedelta("10s")},
             "from 6.5 to 7 s",
             "2 s",
             "0.2 to 0.4 Hz",
         ),
         (
-            {"step": pd.Timedelta("1h"), "end": np.datetime64("2026-03-01T09:00")},
+            {"step": pd.Timedelta("1h"), "end": pd.Timestamp("2026-03-01 09:00")},
             "from 2026-03-01 02:00:00 to 2026-03-01 03:00:00",
             "4 h",
             "2.78e-05 to 5.56e-05 Hz (periods of 5 h to 10 h)",

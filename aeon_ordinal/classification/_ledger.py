@@ -19,9 +19,7 @@ class Ledger:
     The sources of credit are the channels, then the static values, then the rest.
     """
 
-    features: (
-        pd.DataFrame
-    )  # column of the table, owner, kind, and low and high frequency
+    features: pd.DataFrame  # column of the table, owner, kind, and low and high
     sources: pd.Index
     shares: sparse.csr_array  # (source, feature); each feature's shares sum to 1
 

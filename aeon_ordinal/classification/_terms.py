@@ -36,7 +36,7 @@ class Terms:
     channels: tuple[str, ...]
     step: float | pd.Timedelta | None = None
     time_name: str | None = None
-    end: float | np.datetime64 | np.timedelta64 | None = None
+    end: float | pd.Timestamp | pd.Timedelta | None = None
 
     @classmethod
     def numbered(cls, n_channels: int) -> Self:
@@ -60,7 +60,7 @@ class Terms:
         terms = cls.of(model, X)
         if terms.step is None or not is_labelled(X) or "end" not in X.coords:
             return [terms] * n_cases
-        ends = np.broadcast_to(X["end"].values, n_cases)
+        ends = pd.Index(np.broadcast_to(X["end"].values, n_cases))
         if (ends.dtype.kind in "iuf") == isinstance(terms.step, pd.Timedelta):
             return [terms] * n_cases  # a number has no unit to count durations in
         return [replace(terms, end=end) for end in ends]
@@ -93,7 +93,7 @@ class Terms:
         first, last = self.clock(length).at(np.array([start, stop - 1]))
         if not isinstance(self.step, pd.Timedelta):
             return f"from {self.time_name or 'time'} {first:.12g} to {last:.12g}"
-        if self.end is None or isinstance(self.end, np.timedelta64):
+        if self.end is None or isinstance(self.end, pd.Timedelta):
             first, last = round(first, 3), round(last, 3)
             return f"from {first:.12g} to {last:.12g} {self._axis_unit(length)}"
         first, last = (self.end - self.step * (length - t) for t in (start + 1, stop))

@@ -61,7 +61,8 @@ class BaseFeatures(MakesTable, BaseCollectionTransformer):
         - ``kind`` is the kind of evidence, such as ``"level"``, ``"trend"``,
           ``"variability"``, ``"frequency band"`` or ``"shape"``.
         - ``partner`` is a second channel, which gets half of the credit.
-        - ``low`` and ``high`` bound a band of frequencies, in cycles for each step.
+        - ``low`` and ``high`` narrow down where the evidence lies: in cycles for each
+          step if its kind is a frequency band, or else as fractions of the length.
         - ``static`` names a value that belongs to the case, and to no channel.
         """
 

@@ -12,6 +12,7 @@ from aeon_ordinal._features.places import (
     draw_radii,
     random_places,
 )
+from aeon_ordinal._features.plain import BAND, Echoes, find_echoes
 from aeon_ordinal._features.signals import RESOLUTION, derive, find_units, to_units
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import check_choice, draw_seed, workers_of
@@ -29,7 +30,7 @@ _KINDS = {"normalised": (0, True), "raw": (0, False), "slope": (1, False)}
 # The level and spread of a raw match would only echo its distance.
 _RAW_MEASURES = ["distance", "position", "share of matching windows"]
 _EVIDENCE = {"level of the match": "level", "spread of the match": "variability"}
-_SEARCHED_CASES = 500
+_SEARCHED_CASES, _ECHO_CASES = 500, 64
 _DILATED = 240  # shapelets of each kind
 
 
@@ -137,18 +138,25 @@ class ShapeletFeatures(BaseFeatures):
     def describe_features(self) -> pd.DataFrame:
         """Describe each column, and give its row of ``shapelets_`` as ``shapelet``.
 
-        A shapelet is sought through the whole case.
+        A shapelet is sought through the whole case. Its ``kind`` of evidence is shape,
+        unless in training it only echoed a level, trend, spread or band's power.
         """
         table = self.shapelets_[["channel"]].assign(start=0.0, stop=1.0)
         table["measure"] = [b["measures"] for b in self._banks for _ in b["cases"]]
         table = table.assign(shapelet=table.index).explode("measure", ignore_index=True)
-        return table.assign(kind=table["measure"].map(_EVIDENCE).fillna("shape"))
+        kind = table["measure"].map(_EVIDENCE).fillna("shape")
+        if self._echoes is None:
+            return table.assign(kind=kind)
+        kinds, places = self._echoes["kinds"], self._echoes["places"]
+        low, high = places.T / np.where(kinds == BAND, 2, 1)
+        return table.assign(kind=kind.where(kinds == "", kinds), low=low, high=high)
 
     def locate(
         self, features: pd.DataFrame, table: np.ndarray, lengths: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return where each feature's shapelet matched best in each case."""
-        positions = np.flatnonzero(self.describe_features()["measure"] == "position")
+        measures = [np.tile(b["measures"], len(b["cases"])) for b in self._banks]
+        positions = np.flatnonzero(np.concatenate(measures) == "position")
         numbers = features["shapelet"].to_numpy()
         # A channel with no reading has no match.
         starts = np.nan_to_num(table[:, positions[numbers]]).astype(int)
@@ -177,6 +185,11 @@ class ShapeletFeatures(BaseFeatures):
         self._banks = [
             self._fit_bank(kind, sample, cases, ranks[cases], rng) for kind in _KINDS
         ]
+        some = sample.take(rng.permutation(len(cases))[:_ECHO_CASES])
+        channels = [b["channels"].repeat(len(b["measures"])) for b in self._banks]
+        self._echoes: Echoes | None = find_echoes(
+            some, self._match(some), np.concatenate(channels)
+        )
 
     def _fit_bank(
         self,
@@ -211,7 +224,10 @@ class ShapeletFeatures(BaseFeatures):
         )
 
     def _transform(self, X: Collection, y: object = None) -> np.ndarray:
-        series, tables = to_units(pack(X), self.units_), []
+        return self._match(to_units(pack(X), self.units_))
+
+    def _match(self, series: Packed) -> np.ndarray:
+        tables = []
         for bank in self._banks:
             shapelets = Shapelets(
                 bank["values"], bank["lengths"], bank["channels"], bank["dilations"]

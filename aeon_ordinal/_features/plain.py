@@ -1,0 +1,117 @@
+"""Plain statistics that a person can check by eye, in spans of time and in bands.
+
+A span or a band is a start and a stop, as fractions of a case's length or of the
+highest frequency.
+"""
+
+from typing import TypedDict
+
+import numpy as np
+from scipy.signal import periodogram
+from scipy.stats import rankdata
+
+from aeon_ordinal._packed import Packed
+
+BAND = "frequency band"
+_SHORTEST = 4  # readings in a span, or twice the frequencies in a band
+_ECHO, _BY_CHANCE = 0.5, 4  # a correlation, and standard errors of one
+_FAVOUR = 0.02
+
+
+class Echoes(TypedDict):
+    """For each column of a table, the statistic that it follows, or "", and where."""
+
+    kinds: np.ndarray
+    places: np.ndarray
+
+
+def spans_and_bands(length: int) -> tuple[np.ndarray, np.ndarray]:
+    return _halvings(length, 16), _halvings(length, 64)
+
+
+def measure_all(
+    series: Packed, spans: np.ndarray, bands: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Return a (case, channel, place) array for each kind of statistic."""
+    cases, found = zip(
+        *((own, measure(values, spans, bands)) for own, values in series.by_length()),
+        strict=True,
+    )
+    order = np.concatenate(cases).argsort()
+    return {kind: np.concatenate([f[kind] for f in found])[order] for kind in found[0]}
+
+
+def find_echoes(series: Packed, table: np.ndarray, channels: np.ndarray) -> Echoes:
+    """Find the statistic of its own channel that each column ranks the cases like."""
+    spans, bands = spans_and_bands(int(np.median(series.lengths)))
+    # Power in a wide band is only variability, and in the lowest it is only drift.
+    bands = bands[(np.diff(bands)[:, 0] < 0.5) & (bands[:, 0] > 0)]
+    found = measure_all(series, spans, bands)
+    kinds = np.repeat(list(found), [f.shape[2] for f in found.values()])
+    places = np.vstack([bands if kind == BAND else spans for kind in found])
+    statistics, columns = np.dstack(list(found.values())), _unit_ranks(table)
+    # A ramp also moves levels and spreads, and is the simplest account of them all.
+    favour = _FAVOUR * ((kinds == "trend") & (np.diff(places)[:, 0] == 1))
+    best = np.full(len(channels), -1)
+    least = max(_ECHO, _BY_CHANCE / np.sqrt(len(table)))
+    for channel in np.unique(channels):
+        own = channels == channel
+        alike = np.abs(columns[:, own].T @ _unit_ranks(statistics[:, channel]))
+        best[own] = np.where(
+            alike.max(axis=1) > least, (alike + favour).argmax(axis=1), -1
+        )
+    return Echoes(
+        kinds=np.append(kinds, "")[best],
+        places=np.vstack([places, [np.nan, np.nan]])[best],
+    )
+
+
+def measure(
+    values: np.ndarray, spans: np.ndarray, bands: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Take each kind's statistic in each span or band, along the last axis."""
+    length = values.shape[-1]
+    starts, stops = to_points(spans, length)
+    centre = values.mean(axis=-1, keepdims=True)
+    gaps, sizes = values - centre, stops - starts
+    mean, square, moment = (
+        _means(terms, starts, stops)
+        for terms in (gaps, gaps**2, gaps * np.arange(length))
+    )
+    power = periodogram(gaps, window="hann", detrend=False)[1]
+    covariance = moment - mean * (starts + stops - 1) / 2
+    return {
+        "level": centre + mean,
+        "trend": 12 * covariance / np.maximum(sizes**2 - 1, 1),
+        "variability": np.sqrt((square - mean**2).clip(0)),
+        BAND: _means(power, *to_points(bands, power.shape[-1])),
+    }
+
+
+def to_points(fractions: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the starts and stops of spans, each with at least one point."""
+    ends = (fractions * length).T
+    return np.floor(ends[0]).astype(int), np.ceil(ends[1]).astype(int)
+
+
+def _means(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    sums = np.cumulative_sum(values, axis=-1, include_initial=True)
+    return (sums[..., stops] - sums[..., starts]) / (stops - starts)
+
+
+def _halvings(length: int, most_parts: int) -> np.ndarray:
+    """The whole, its overlapping halves, its quarters and so on."""
+    depth = max(1, min(most_parts, length // _SHORTEST)).bit_length()
+    return np.array(
+        [
+            (half / 2 / parts, (half / 2 + 1) / parts)
+            for parts in 2 ** np.arange(depth)
+            for half in range(2 * parts - 1)
+        ]
+    )
+
+
+def _unit_ranks(table: np.ndarray) -> np.ndarray:
+    """Columns whose dot products are rank correlations."""
+    ranks = rankdata(table, axis=0) - (len(table) + 1) / 2
+    return ranks / np.linalg.norm(ranks, axis=0).clip(1e-9)
