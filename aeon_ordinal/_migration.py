@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from aeon_ordinal.classification._usual import without_ranges
 from aeon_ordinal.learners import Calibration, Forest, Ridge, Scaling
 from aeon_ordinal.tabular import OrdinalStackingClassifier
 from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFeatures
@@ -55,7 +56,8 @@ def _ordinal_classifier(state: State) -> State:
     state |= _UNLEARNED | {"_filter": None, "_conformity": None}
     if "estimator_" in state:
         return state | {"_scaling": scaling}
-    return state | {"head_": _head(state, scaling), "_usual": None}
+    usual = without_ranges(state["metadata_"]["n_timepoints"] or 64)
+    return state | {"head_": _head(state, scaling), "_usual": usual}
 
 
 def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
@@ -132,7 +134,12 @@ def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:
             columns = places[columns]
         else:
             features = ShapeletFeatures(view["family"])
-            features._banks, features._echoes = list(map(_bank, plan)), None
+            features._banks = list(map(_bank, plan))
+            width = int(view["width"])
+            features._echoes = {
+                "kinds": np.full(width, ""),
+                "places": np.full((width, 2), np.nan),
+            }
             if "order_" in owner:
                 features.order_ = np.arange(owner["n_classes_"])
         features.units_, features.is_fitted = view["units"], True

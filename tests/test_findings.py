@@ -145,7 +145,7 @@ def test_a_dead_channel_is_not_described_by_its_filling(model):
 
 def test_a_model_without_the_usual_range_makes_no_comparison(model):
     model = pickle.loads(pickle.dumps(model))
-    model._usual = None  # as it is loaded from format 1
+    model._usual["ranges"] = {}  # as it is loaded from format 1
     why = model.explain(planted()[-1:])[0]
     assert why.by_channel().finding.iloc[0].startswith("the level of Ps30 ")
     assert "usual" not in str(why).lower()

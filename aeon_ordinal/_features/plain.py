@@ -15,7 +15,7 @@ from aeon_ordinal._packed import Packed
 BAND = "frequency band"
 _SHORTEST = 4  # readings in a span, or twice the frequencies in a band
 _ECHO, _BY_CHANCE = 0.5, 4  # a correlation, and standard errors of one
-_FAVOUR = 0.02
+_TIE = 0.05  # between correlations
 
 
 class Echoes(TypedDict):
@@ -41,25 +41,31 @@ def measure_all(
     return {kind: np.concatenate([f[kind] for f in found])[order] for kind in found[0]}
 
 
-def find_echoes(series: Packed, table: np.ndarray, channels: np.ndarray) -> Echoes:
-    """Find the statistic of its own channel that each column ranks the cases like."""
+def find_echoes(
+    series: Packed, grades: np.ndarray, table: np.ndarray, channels: np.ndarray
+) -> Echoes:
+    """Find the statistic of its own channel that each column ranks the cases like.
+
+    A step, a ramp or a tone moves several statistics at once. So among those that are
+    about as alike, the one that follows the grades most closely wins.
+    """
     spans, bands = spans_and_bands(int(np.median(series.lengths)))
     # Power in a wide band is only variability, and in the lowest it is only drift.
     bands = bands[(np.diff(bands)[:, 0] < 0.5) & (bands[:, 0] > 0)]
     found = measure_all(series, spans, bands)
+    found[BAND] = np.sqrt(found[BAND])  # in the units of the readings, like the rest
     kinds = np.repeat(list(found), [f.shape[2] for f in found.values()])
     places = np.vstack([bands if kind == BAND else spans for kind in found])
-    statistics, columns = np.dstack(list(found.values())), _unit_ranks(table)
-    # A ramp also moves levels and spreads, and is the simplest account of them all.
-    favour = _FAVOUR * ((kinds == "trend") & (np.diff(places)[:, 0] == 1))
+    statistics, columns = np.dstack(list(found.values())), rankdata(table, axis=0)
     best = np.full(len(channels), -1)
     least = max(_ECHO, _BY_CHANCE / np.sqrt(len(table)))
     for channel in np.unique(channels):
-        own = channels == channel
-        alike = np.abs(columns[:, own].T @ _unit_ranks(statistics[:, channel]))
-        best[own] = np.where(
-            alike.max(axis=1) > least, (alike + favour).argmax(axis=1), -1
-        )
+        own, plain = channels == channel, statistics[:, channel]
+        alike = _alike(columns[:, own], rankdata(plain, axis=0))
+        most = alike.max(axis=1)
+        merit = _alike(grades[:, None], plain) + 1e-6 * alike  # there may be no grades
+        chosen = (merit * (most - _TIE <= alike.T).T).argmax(axis=1)
+        best[own] = np.where(most > least, chosen, -1)
     return Echoes(
         kinds=np.append(kinds, "")[best],
         places=np.vstack([places, [np.nan, np.nan]])[best],
@@ -111,7 +117,8 @@ def _halvings(length: int, most_parts: int) -> np.ndarray:
     )
 
 
-def _unit_ranks(table: np.ndarray) -> np.ndarray:
-    """Columns whose dot products are rank correlations."""
-    ranks = rankdata(table, axis=0) - (len(table) + 1) / 2
-    return ranks / np.linalg.norm(ranks, axis=0).clip(1e-9)
+def _alike(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The absolute correlation of each column of one table with each of another."""
+    gaps = [table - table.mean(axis=0) for table in (first, second)]
+    left, right = (g / np.linalg.norm(g, axis=0).clip(1e-9) for g in gaps)
+    return np.abs(left.T @ right)

@@ -88,13 +88,14 @@ def find_parts(
 
 def _with_defaults(features: pd.DataFrame) -> pd.DataFrame:
     """Fill in what a family has left unsaid."""
-    given = features.reindex(columns=[*_DEFAULTS, "kind"])
-    filled = {
-        name: given[name].astype(object).fillna(v).astype(type(v))
-        for name, v in _DEFAULTS.items()
-    }
-    unsaid = pd.Series(np.where(filled["static"] == "", "other", "static value"))
-    return features.assign(**filled, kind=given["kind"].astype(object).fillna(unsaid))
+    kind = "static value" if "static" in features else "other"
+    columns = dict(features.items())
+    for name, default in (_DEFAULTS | {"kind": kind}).items():
+        if name not in columns:
+            columns[name] = default
+        elif columns[name].hasnans:
+            columns[name] = columns[name].fillna(default).astype(type(default))
+    return pd.DataFrame(columns)
 
 
 def rank_shapelets(all_parts: list[Parts], importances: np.ndarray) -> pd.DataFrame:

@@ -26,7 +26,7 @@ class Finding(NamedTuple):
     text: str
     start: int
     stop: int
-    is_unusual: bool = False
+    is_telling: bool = False
 
 
 class Reader:
@@ -55,7 +55,7 @@ class Reader:
             for k in np.argsort(-totals)
             if totals[k] >= _WORTH_SAYING * totals.max()
         ]
-        return max(findings, key=lambda finding: finding.is_unusual)
+        return max(findings, key=lambda finding: finding.is_telling)
 
     def _read(
         self, channel: int, kind: str, credits: pd.DataFrame, pushes: np.ndarray
@@ -88,7 +88,9 @@ class Reader:
         if kind == "level":
             bounds = self.usual["ranges"][kind][:, channel, place]
             where += f" ({_against(value, *bounds)})"
-        return Finding(f"{name} {verb} {where}", start, stop, True)
+        # Power in the lowest band is a drift, which a trend or a level words better.
+        is_drift = kind == BAND and self.usual["bands"][place, 0] == 0
+        return Finding(f"{name} {verb} {where}", start, stop, not is_drift)
 
     def _excess(self, channel: int, kind: str) -> np.ndarray | None:
         """How far each place lies above or below its usual range, in its widths."""

@@ -10,7 +10,7 @@ import pandas as pd
 from aeon_ordinal.classification._findings import Finding, Reader
 from aeon_ordinal.classification._ledger import REST, Ledger
 from aeon_ordinal.classification._terms import Terms
-from aeon_ordinal.classification._usual import Usual, places
+from aeon_ordinal.classification._usual import Usual
 
 _SHOWN = 6
 
@@ -38,7 +38,7 @@ class GradeExplanation:
     _columns: dict[str, np.ndarray]
     _credits: np.ndarray
     _ledger: Ledger
-    _usual: Usual | None
+    _usual: Usual
     _terms: Terms
 
     @property
@@ -111,12 +111,11 @@ class GradeExplanation:
     @property
     def _band(self) -> np.ndarray | None:
         """The lowest grade's usual readings, as (2, channel, evenly spaced point)."""
-        return self._usual["ranges"].get("readings") if self._usual else None
+        return self._usual["ranges"].get("readings")
 
     @cached_property
     def _reader(self) -> Reader:
-        usual = self._usual or places(self.series.shape[1])
-        return Reader(self.series, usual, self._terms)
+        return Reader(self.series, self._usual, self._terms)
 
     def _ranked(self) -> pd.DataFrame:
         """Each ``channel`` and its ``contribution``, indexed by its number."""

@@ -22,8 +22,8 @@ class Usual(TypedDict):
     ranges: dict[str, np.ndarray]  # (2, channel, place) for each statistic, if known
 
 
-def places(length: int) -> Usual:
-    """Return the places to look at in cases of this length, without any ranges."""
+def without_ranges(length: int) -> Usual:
+    """Return the places to look at in cases of this length."""
     spans, bands = spans_and_bands(length)
     return Usual(spans=spans, bands=bands, ranges={})
 
@@ -34,7 +34,7 @@ def fit_usual(X: Collection, lowest: np.ndarray) -> Usual:
     count = np.clip(_MOST_VALUES // X[members[0]].size, 40, _MOST_CASES)
     series = pack([as_read(X, case) for case in members[:count]])
     length = int(np.median(series.lengths))
-    usual = places(length)
+    usual = without_ranges(length)
     if len(members) < _FEWEST_CASES:
         return usual
     found = measure_all(series, usual["spans"], usual["bands"])

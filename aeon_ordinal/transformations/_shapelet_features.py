@@ -12,7 +12,7 @@ from aeon_ordinal._features.places import (
     draw_radii,
     random_places,
 )
-from aeon_ordinal._features.plain import BAND, Echoes, find_echoes
+from aeon_ordinal._features.plain import BAND, find_echoes
 from aeon_ordinal._features.signals import RESOLUTION, derive, find_units, to_units
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import check_choice, draw_seed, workers_of
@@ -141,27 +141,47 @@ class ShapeletFeatures(BaseFeatures):
         A shapelet is sought through the whole case. Its ``kind`` of evidence is shape,
         unless in training it only echoed a level, trend, spread or band's power.
         """
-        table = self.shapelets_[["channel"]].assign(start=0.0, stop=1.0)
-        table["measure"] = [b["measures"] for b in self._banks for _ in b["cases"]]
-        table = table.assign(shapelet=table.index).explode("measure", ignore_index=True)
-        kind = table["measure"].map(_EVIDENCE).fillna("shape")
-        if self._echoes is None:
-            return table.assign(kind=kind)
+        self._check_is_fitted()
+        sizes = np.hstack(
+            [np.full(len(b["cases"]), len(b["measures"])) for b in self._banks]
+        )
+        measures = self._measures()
         kinds, places = self._echoes["kinds"], self._echoes["places"]
+        plain = np.select(
+            [measures == m for m in _EVIDENCE], list(_EVIDENCE.values()), "shape"
+        )
         low, high = places.T / np.where(kinds == BAND, 2, 1)
-        return table.assign(kind=kind.where(kinds == "", kinds), low=low, high=high)
+        return pd.DataFrame(
+            {
+                "channel": self._channels(),
+                "start": 0.0,
+                "stop": 1.0,
+                "measure": measures,
+                "shapelet": np.arange(len(sizes)).repeat(sizes),
+                "kind": np.where(kinds == "", plain, kinds),
+                "low": low,
+                "high": high,
+            }
+        )
 
     def locate(
         self, features: pd.DataFrame, table: np.ndarray, lengths: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return where each feature's shapelet matched best in each case."""
-        measures = [np.tile(b["measures"], len(b["cases"])) for b in self._banks]
-        positions = np.flatnonzero(np.concatenate(measures) == "position")
+        positions = np.flatnonzero(self._measures() == "position")
         numbers = features["shapelet"].to_numpy()
         # A channel with no reading has no match.
         starts = np.nan_to_num(table[:, positions[numbers]]).astype(int)
         stops = starts + self.shapelets_["length"].to_numpy()[numbers]
         return starts, np.minimum(stops, lengths[:, None])
+
+    def _measures(self) -> np.ndarray:
+        return np.hstack([np.tile(b["measures"], len(b["cases"])) for b in self._banks])
+
+    def _channels(self) -> np.ndarray:
+        return np.hstack(
+            [b["channels"].repeat(len(b["measures"])) for b in self._banks]
+        )
 
     def _check_y(self, y: Labels, n_cases: int) -> None:
         # Only here is a Categorical's order sure to be seen. transform ignores y.
@@ -185,11 +205,9 @@ class ShapeletFeatures(BaseFeatures):
         self._banks = [
             self._fit_bank(kind, sample, cases, ranks[cases], rng) for kind in _KINDS
         ]
-        some = sample.take(rng.permutation(len(cases))[:_ECHO_CASES])
-        channels = [b["channels"].repeat(len(b["measures"])) for b in self._banks]
-        self._echoes: Echoes | None = find_echoes(
-            some, self._match(some), np.concatenate(channels)
-        )
+        few = rng.permutation(len(cases))[:_ECHO_CASES]
+        some, channels = sample.take(few), self._channels()
+        self._echoes = find_echoes(some, ranks[cases[few]], self._match(some), channels)
 
     def _fit_bank(
         self,

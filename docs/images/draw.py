@@ -39,9 +39,10 @@ def draw_pump() -> None:
     rng, seconds = np.random.default_rng(0), np.arange(100) / 50
     wear = np.arange(200) % 4
     values = rng.normal([[40], [0], [60]], 1, (200, 3, 100))
-    values[:, 0, 75:] += wear[:, None]
+    signs = wear[:, None] + rng.normal(0, 0.3, (2, 200, 1))
+    values[:, 0, 75:] += signs[0]
     phases = 25 * np.pi * seconds + rng.uniform(0, 7, (200, 1))
-    values[:, 1] += 0.4 * wear[:, None] * np.sin(phases)
+    values[:, 1] += 0.7 * signs[1] * np.sin(phases)
     pump = with_metadata(values, channels=["pressure", "vibration", "heat"])
     pump, y = pump.assign_coords(step=np.timedelta64(20, "ms")), np.array(GRADES)[wear]
 
