@@ -62,15 +62,15 @@ def label(cases: Collection, coords: Mapping[Hashable, object]) -> DataArray:
     return DataArray(cases, coords, DIMS)
 
 
-def statics_of(X: object, n_cases: int) -> pd.DataFrame:
-    """Return a column for each static value."""
+def statics_of(X: object) -> pd.DataFrame | None:
+    """Return a column for each static value, or None if the series have none."""
     names = map(str, X.coords) if is_labelled(X) else ()
     columns = {
         name.removeprefix(STATIC): _along_cases(X, name)
         for name in names
         if name.startswith(STATIC)
     }
-    return pd.DataFrame(columns, range(n_cases))
+    return pd.DataFrame(columns) if columns else None
 
 
 def index_of(X: object, *names: str) -> pd.Index | None:

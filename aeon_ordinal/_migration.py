@@ -17,7 +17,7 @@ from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFea
 
 type State = dict[str, Any]  # whatever the file holds
 
-_UNLEARNED = {"_envelope": None, "_sharpness": 1.0}
+_UNLEARNED = {"_envelope": None, "_imputer": None, "_sharpness": 1.0}
 _MEASURES = [
     "distance",
     "position",

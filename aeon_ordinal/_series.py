@@ -21,6 +21,7 @@ from aeon_ordinal._layout import Layout, conform, layout_of, share_channels
 from aeon_ordinal._packed import Packed, spans
 from aeon_ordinal._protocols import FollowsScikitLearn
 from aeon_ordinal._typing import Collection, Labels, SeriesLike
+from aeon_ordinal.learners import ChannelImputer
 
 _LAYOUT = (
     "Pass an array of shape (n_cases, n_channels, n_timepoints), or a list with an "
@@ -73,7 +74,7 @@ class CleansSeries(FollowsScikitLearn):
     def _clean(
         self, X: SeriesLike, cases: Collection, fitting: bool
     ) -> tuple[Collection, bool]:
-        return clean_cases(cases)[:2]
+        return clean_cases(cases)
 
     def _fit_setup(self, X: SeriesLike, y: Labels) -> tuple[Collection, np.ndarray]:
         """Only here does a classifier see both X and y as the user gave them."""
@@ -98,31 +99,30 @@ def clean(model: CleansSeries, X: SeriesLike) -> Collection:
 
 
 def clean_cases(
-    cases: Collection, levels: np.ndarray | None = None
-) -> tuple[Collection, bool, np.ndarray]:
-    """Fill the gaps. Say whether there were any, and which channels had no reading.
+    cases: Collection, imputer: ChannelImputer | None = None
+) -> tuple[Collection, bool]:
+    """Return the cases with their gaps filled, and whether they had any.
 
-    Such a channel is held at its entry in ``levels``, or refused if there are none.
+    A channel with no reading in a case is refused, unless there is an imputer.
     """
     series = pack(cases)
     low, high = series.values.min(), series.values.max()
     if low >= -LARGEST and high <= LARGEST:  # false for NaN
-        return cases, False, np.zeros((series.n_cases, series.n_channels), bool)
+        return cases, False
     check_size(series)
     series = without_padding(series)
-    values, starts = series.values.copy(), series.offsets[:-1].reshape(len(cases), -1)
-    dead = np.logical_and.reduceat(np.isnan(values), starts.ravel()).reshape(
-        starts.shape
-    )
-    if levels is None and dead.any():
-        case, channel = np.argwhere(dead)[0]
-        raise ValueError(
-            f"Case {case} is all NaN in channel {channel}. Drop the case, or fill that "
-            "channel."
-        )
-    if levels is not None:
-        values[starts[dead]] = levels[dead.nonzero()[1]]
-    return _bridge(series._replace(values=values)), True, dead
+    values, starts = series.values.copy(), series.offsets[:-1]
+    dead = np.logical_and.reduceat(np.isnan(values), starts).reshape(len(cases), -1)
+    values[starts[dead.ravel()]] = 0
+    cases = _bridge(series._replace(values=values))
+    for case in np.flatnonzero(dead.any(axis=1)):
+        if imputer is None:
+            raise ValueError(
+                f"Case {case} is all NaN in channel {dead[case].argmax()}. Drop the "
+                "case, or fill that channel."
+            )
+        imputer.fill(cases[case], dead[case])
+    return cases, True
 
 
 def without_padding(series: Packed) -> Packed:

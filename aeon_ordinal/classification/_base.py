@@ -15,7 +15,7 @@ from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
-from aeon_ordinal.classification._annotated import take_cases
+from aeon_ordinal.classification._cases import take_cases
 from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import are_two_words, declared_order

@@ -53,7 +53,7 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
         """Return the lowest and the highest plausible grade of each case.
 
         The intervals are as wide as was needed to hold the true grade of this fraction
-        of the held-out training cases. Each also holds the grade that ``predict`` gives.
+        of the held-out training cases. Each also holds the predicted grade.
 
         Returns
         -------
@@ -78,7 +78,7 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
     def _fit_decisions(
         self, held_out: np.ndarray | None, y: np.ndarray, groups: np.ndarray | None
     ) -> None:
-        """Learn from out-of-fold probabilities, lowest grade first, if there are any."""
+        """Learn from any out-of-fold probabilities, which come lowest grade first."""
         self._fit_sharpness(held_out, y, groups)
         self._filter: GradeFilter | None = None
         self._conformity: np.ndarray | None = None

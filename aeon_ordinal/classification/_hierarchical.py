@@ -22,7 +22,7 @@ from aeon_ordinal._typing import (
 )
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification import _hierarchy_input as inputs
-from aeon_ordinal.classification._annotated import static_values, take_cases
+from aeon_ordinal.classification._cases import WithStatics, take_cases
 from aeon_ordinal.classification._sensors import BaseSensorClassifier
 from aeon_ordinal.classification._static import StaticFeatures
 from aeon_ordinal.classification._views import (
@@ -159,7 +159,7 @@ class HierarchicalClassifier(BaseSensorClassifier):
         if store_metadata:
             self.metadata_ = {"n_cases": len(cases), "n_channels": cases.shape[1]}
             self.metadata_ |= layout
-            self._envelope = None
+            self._envelope = self._imputer = None
         return cases
 
     def _check_y(
@@ -284,7 +284,7 @@ class HierarchicalClassifier(BaseSensorClassifier):
         if self.estimator is None and self.transformer is not None:
             self._steps.append(Scaling.fit(table))
             table = _apply(self._steps[-1], table)
-        if not static_values(X).empty:
+        if isinstance(X, WithStatics):
             self._static = StaticFeatures().fit(X)
             # A ridge would lose a few columns among thousands, unless they are larger.
             self._static_gain = max(1.0, float(np.sqrt(table.shape[1] / 10)))

@@ -20,8 +20,8 @@ from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import clean
 from aeon_ordinal._typing import ClassWeight, Collection, Cost, Order, Seed, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
-from aeon_ordinal.classification._annotated import static_values, take_cases
 from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
+from aeon_ordinal.classification._cases import WithStatics, take_cases
 from aeon_ordinal.classification._decisions import BaseGradingClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.classification._static import StaticFeatures
@@ -174,7 +174,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         weights = case_weights(self.class_weight, scale.ranks, y)
         seed = draw_seed(self.random_state)
         self.views_ = self._make_views(len(X[0]), seed)
-        if not static_values(X).empty:
+        if isinstance(X, WithStatics):
             self.views_.append(StaticFeatures())
         blocks = self._fit_views(X, ranks)
         if self.estimator is None:

@@ -7,17 +7,19 @@ from aeon_ordinal._labelled import groups_of, index_of, statics_of
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._series import check_size, clean_cases, pack, without_padding
 from aeon_ordinal._typing import Collection, SeriesLike
-from aeon_ordinal.classification._annotated import Annotated
 from aeon_ordinal.classification._base import BaseDecidingClassifier
-from aeon_ordinal.learners import Envelope
+from aeon_ordinal.classification._cases import WithStatics
+from aeon_ordinal.learners import ChannelImputer, Envelope
 from aeon_ordinal.learners._envelope import FAULTS
 from aeon_ordinal.learners._pooling import fit_sharpness, pool
 
 
 class BaseSensorClassifier(BaseDecidingClassifier):
-    """Takes static values and dead channels, checks new cases and answers for groups."""
+    """Takes static values and dead channels, checks cases and answers for groups."""
 
-    _envelope: Envelope | None  # None for a table, and for a model saved in format 1
+    # These two are None for a table, and for a model saved in format 1.
+    _envelope: Envelope | None
+    _imputer: ChannelImputer | None
     _sharpness: float
 
     def predict_groups(self, X: SeriesLike) -> pd.DataFrame:
@@ -44,7 +46,7 @@ class BaseSensorClassifier(BaseDecidingClassifier):
         return self._answers(pooled[:, rising.argsort()], names.unique())
 
     def check(self, X: SeriesLike) -> pd.DataFrame:
-        """Say which cases are unlike any in training, so that their grades are in doubt.
+        """Say which cases are unlike any in training, so that their grades are unsure.
 
         A channel may be mostly missing, stuck at one value, or out of range.
 
@@ -80,15 +82,14 @@ class BaseSensorClassifier(BaseDecidingClassifier):
         self, X: SeriesLike, cases: Collection, fitting: bool
     ) -> tuple[Collection, bool]:
         if fitting:
-            self._envelope = Envelope.fit(_readings(cases))
+            readings = _readings(cases)
+            self._envelope = bounds = Envelope.fit(readings)
+            self._imputer = ChannelImputer.fit(readings, bounds.low, bounds.high)
         else:
             self._check_shape(cases)
-        levels = None if self._envelope is None else self._envelope.levels
-        cases, has_missing, dead = clean_cases(cases, levels)
-        statics = statics_of(X, len(cases))
-        if dead.any() or not statics.empty:
-            return Annotated(cases, statics, dead), has_missing
-        return cases, has_missing
+        cases, has_missing = clean_cases(cases, self._imputer)
+        statics = statics_of(X)
+        return cases if statics is None else WithStatics(cases, statics), has_missing
 
     def _fit_sharpness(
         self, held_out: np.ndarray | None, y: np.ndarray, groups: np.ndarray | None

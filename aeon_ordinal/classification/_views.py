@@ -14,7 +14,7 @@ from aeon_ordinal._params import params_named
 from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.classification._annotated import Annotated, take_cases
+from aeon_ordinal.classification._cases import take_cases
 from aeon_ordinal.learners import Block
 from aeon_ordinal.transformations import (
     BaseFeatures,
@@ -68,15 +68,10 @@ def overfits(part: BaseEstimator) -> bool:
 
 
 def transform(view: View, X: Collection, width: int | None = None) -> np.ndarray:
-    """Return a view's output as a table, with NaN for what is not known."""
+    """Return a view's output as a table, with NaN for what is not finite."""
     cases = X if isinstance(view, BaseFeatures) else pack(X).unpack()  # it may write
     with config_context(transform_output="default"):  # naming columns takes time
-        table = as_table(view, view.transform(cases), width)
-    if isinstance(X, Annotated) and X.dead.any() and isinstance(view, BaseFeatures):
-        read = view.describe_features().filter(["channel", "partner"]).to_numpy()
-        dead = np.pad(X.dead, [(0, 0), (0, 1)])  # channel -1 is all of them
-        return np.where(dead[:, read].any(axis=2), np.nan, table)
-    return table
+        return as_table(view, view.transform(cases), width)
 
 
 def as_table(view: View, output: Collection, width: int | None = None) -> np.ndarray:

@@ -9,6 +9,7 @@ from aeon_ordinal.learners._calibration import Calibration
 from aeon_ordinal.learners._envelope import Envelope
 from aeon_ordinal.learners._folds import Folds, make_folds
 from aeon_ordinal.learners._forest import Forest
+from aeon_ordinal.learners._imputer import ChannelImputer
 from aeon_ordinal.learners._kernel_ridge import KernelRidge
 from aeon_ordinal.learners._ridge import Ridge
 from aeon_ordinal.learners._scaling import Scaling
@@ -17,6 +18,7 @@ from aeon_ordinal.learners._timeline import GradeFilter
 __all__ = [
     "Block",
     "Calibration",
+    "ChannelImputer",
     "Envelope",
     "Folds",
     "Forest",

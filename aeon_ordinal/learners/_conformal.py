@@ -20,7 +20,7 @@ def intervals(proba: np.ndarray, conformity: np.ndarray, coverage: float) -> np.
 
 
 def _plausibility(proba: np.ndarray) -> np.ndarray:
-    """A grade's probability, raised so that it falls away on each side of the median."""
+    """Each grade's probability, raised so that it falls away from the median."""
     peaked = proba.copy()
     peaked[np.arange(len(proba)), (proba.cumsum(axis=1) >= 0.5).argmax(axis=1)] = 1
     rising = np.maximum.accumulate(peaked, axis=1)

@@ -21,7 +21,6 @@ class Envelope:
     stuck: np.ndarray  # the fraction of readings that repeat the one before
     low: np.ndarray
     high: np.ndarray
-    levels: np.ndarray  # a typical reading
 
     @classmethod
     def fit(cls, series: Packed) -> Self:
@@ -38,11 +37,10 @@ class Envelope:
             np.quantile(stuck, 1 - _RARE, axis=0).clip(_NEARLY_ALWAYS),
             np.maximum(np.nanmin(lows, 0) - _MARGIN * usual, low - _FARTHEST * usual),
             np.minimum(np.nanmax(highs, 0) + _MARGIN * usual, high + _FARTHEST * usual),
-            np.nanmedian(lows / 2 + highs / 2, axis=0),
         )
 
     def faults(self, series: Packed) -> np.ndarray:
-        """Mark each (case, channel, fault), with the faults in the order of ``FAULTS``."""
+        """Mark each (case, channel, fault), in the order of ``FAULTS``."""
         missing, stuck, lows, highs = _profile(series)
         absent = (missing > self.missing) | (missing == 1)
         outside = (lows < self.low) | (highs > self.high)

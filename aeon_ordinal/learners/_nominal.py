@@ -31,8 +31,8 @@ def fit_nominal_ridge(
 ) -> tuple[Ridge, np.ndarray]:
     """Fit a model of the classes 0..K-1 whose scores are calibrated log odds.
 
-    Return it, and the out-of-fold probabilities. If the table was fitted to the labels, ``held_out`` gives scores from tables that
-    were not.
+    Return it, and the out-of-fold probabilities. If the table was fitted to the labels,
+    ``held_out`` gives scores from tables that were not.
     """
     weights = np.ones(len(codes)) if weights is None else weights / weights.mean()
     counts = np.bincount(codes, weights)
