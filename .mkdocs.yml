@@ -26,6 +26,7 @@ nav:
       - series.md
       - grades.md
       - classifier.md
+      - decisions.md
       - tree.md
       - explanations.md
       - shapelets.md
