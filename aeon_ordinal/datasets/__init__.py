@@ -11,7 +11,9 @@ from aeon_ordinal.datasets._load import (
     load_ordinal_splits,
 )
 from aeon_ordinal.datasets._metadata import with_metadata
+from aeon_ordinal.datasets._sensor_log import make_sensor_log
 from aeon_ordinal.datasets._tables import from_long, from_wide
+from aeon_ordinal.datasets._windows import make_windows
 
 __all__ = [
     "BUNDLED_SETS",
@@ -25,5 +27,7 @@ __all__ = [
     "load_ordinal",
     "load_ordinal_splits",
     "make_graded_series",
+    "make_sensor_log",
+    "make_windows",
     "with_metadata",
 ]

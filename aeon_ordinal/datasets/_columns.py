@@ -10,7 +10,7 @@ from pandas.api.types import is_numeric_dtype, is_object_dtype, is_string_dtype
 
 from aeon_ordinal._frames import as_pandas
 
-_NO_READING = ["na", "n/a", "#n/a", "nan", "null", "none"]
+NO_READING = ["na", "n/a", "#n/a", "nan", "null", "none"]
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d\d?)?")  # neither 007 nor 1.500
 _THOUSANDS = r"[-+]?(?:0|[1-9]\d{0,2}(?:\.\d{3})*)"
 _AS_NUMBERS = (
@@ -31,9 +31,8 @@ def tidy(frame: pd.DataFrame, keys: list[Hashable]) -> pd.DataFrame:
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise ValueError(f"The table has two columns named {twice!r}.")
-    for name, dtype in frame.dtypes.items():
-        if is_object_dtype(dtype) or is_string_dtype(dtype):
-            frame[name] = _trim(frame[name])
+    for name in frame.columns:
+        frame[name] = trim(frame[name])
     frame = frame.dropna(how="all")
     for name in frame.columns:
         if str(name).startswith("Unnamed: ") and name not in keys:
@@ -68,7 +67,7 @@ def readings(column: pd.Series) -> np.ndarray:
     numbers = column
     if not is_numeric_dtype(column):
         text = column.astype("string")
-        column = text.mask(text.str.lower().isin(_NO_READING))
+        column = text.mask(text.str.lower().isin(NO_READING))
         _check_points(column.dropna())
         flags = column.str.lower().map({"false": "0", "true": "1"})
         numbers = pd.to_numeric(column.mask(flags.notna(), flags), errors="coerce")
@@ -129,7 +128,10 @@ def _check_points(text: pd.Series) -> None:
         )
 
 
-def _trim(column: pd.Series) -> pd.Series:
+def trim(column: pd.Series) -> pd.Series:
+    """Strip the spaces round any text, and make empty text missing."""
+    if not (is_object_dtype(column.dtype) or is_string_dtype(column.dtype)):
+        return column
     codes, distinct = pd.factorize(column)
     cells = [
         (c.strip() or None) if isinstance(c, str) else c for c in distinct.tolist()
@@ -142,7 +144,7 @@ def _trim(column: pd.Series) -> pd.Series:
             c and (float(c) if float(c) % 1 else int(c.split(".")[0])) for c in cells
         ]
     values = np.fromiter([*cells, None], object)[codes]
-    return pd.Series(values, column.index, object)
+    return pd.Series(values, column.index, object, column.name, copy=False)
 
 
 def _fold(name: object) -> str:

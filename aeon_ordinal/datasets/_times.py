@@ -22,14 +22,18 @@ _SPARSEST, _SLACK = 10, 100  # points for each reading, and points besides
 
 
 def read_times(column: pd.Series) -> np.ndarray:
-    """Return numbers, or timedeltas from the first time."""
+    """Return numbers, durations or dates. Dates with a time zone are given in UTC."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
-    if column.dtype.kind not in "mM":
+    if is_numeric_dtype(column):
+        column = _numbers(column)
+    elif column.dtype.kind not in "mM":
         codes, distinct = pd.factorize(column)
         rows = column.index[np.unique(codes, return_index=True)[1]]
         column = _parse(pd.Series(distinct, rows, name=column.name)).iloc[codes]
-    return (column if is_numeric_dtype(column) else column - column.min()).to_numpy()
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_convert(None)
+    return column.to_numpy()
 
 
 def check_clock(column: pd.Series, times: np.ndarray, cases: np.ndarray) -> None:
@@ -58,7 +62,7 @@ def carries(earlier: np.ndarray, later: np.ndarray, skips: np.ndarray) -> np.nda
 
     The last digits of such numbers stay low, and every carry out of them is a skip.
     """
-    if earlier.dtype.kind != "m" and skips.any():
+    if earlier.dtype.kind not in "mM" and skips.any():
         quarters = [10] * bool(earlier.min() > 19_000 and later.max() < 21_000)
         for base in 1, *quarters, 100, 1000, 10_000:
             carry = earlier // base != later // base

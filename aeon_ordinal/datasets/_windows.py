@@ -1,0 +1,232 @@
+"""Windows cut from a log, each of which knows nothing of what follows it."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from datetime import timedelta
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from aeon_ordinal._layout import Gap
+from aeon_ordinal._typing import Step
+from aeon_ordinal.datasets._cases import Columns, Loaded, as_labels, result
+from aeon_ordinal.datasets._columns import find, names, readings
+from aeon_ordinal.datasets._grid import Grid
+from aeon_ordinal.datasets._long import LongTable
+from aeon_ordinal.datasets._rows import Rows, changes
+from aeon_ordinal.datasets._static import static_columns, static_coordinates
+
+type Span = float | str | timedelta | np.timedelta64  # steps, or a duration
+
+
+def make_windows(
+    frame: pd.DataFrame,
+    case: Columns,
+    time: Hashable,
+    label: Hashable | None = None,
+    channels: Sequence[Hashable] | None = None,
+    *,
+    length: Span,
+    stride: Span | None = None,
+    max_gap: Span | None = None,
+    hold: Span | None = None,
+    group: Columns | None = None,
+    static: Columns | None = None,
+    step: Step = None,
+    return_ids: bool = False,
+) -> Loaded:
+    """Cut a log into windows, each with the grade at its end.
+
+    A window holds nothing from after its end, and never crosses a case or a long gap.
+    Windows are counted from a case's start, and one more ends at its last reading.
+    A case that gives no window is named in a warning.
+
+    Parameters
+    ----------
+    frame, case, time, channels
+        As in :func:`from_long`. Channels may be read at different rates and times.
+    label : column name, optional
+        The grade at each row's time. It may change, and be on only some rows.
+    length : int or duration
+        The number of steps in a window, or a duration such as ``"10min"``.
+    stride : int or duration, optional
+        How far apart the windows end; by default a quarter of the length.
+    max_gap : int or duration, optional
+        The most steps in a row that a window may have with no reading at all; by
+        default a quarter of the length.
+    hold : int or duration, optional
+        How long a label stays true after its row, if no other follows. With
+        ``math.inf``, until the next. By default windows end only at labelled rows,
+        unless all the labels are on first rows, and so are of whole cases.
+    group : column name or a list of them, optional
+        The patient or machine that a case belongs to; by default the case itself.
+    static : column name or a list of them, optional
+        Numbers or categories, such as age. A window has the latest up to its end.
+    step : number, duration or "ignore", optional
+        The time between a window's points; by default the usual time between the
+        readings of the channel that has most. Readings within a step are averaged.
+    return_ids : bool, default=False
+        Whether to return each window's case and end too.
+
+    Returns
+    -------
+    X : xarray.DataArray with the dimensions (case, channel, time)
+        Labelled series, in order of case and time. ``recording`` holds the case that
+        each was cut from, and ``end`` the time of its last reading.
+    y : ndarray, or a Series for an ordered Categorical
+        Only if ``label`` is given.
+    ids : pandas MultiIndex
+        Only with ``return_ids``.
+
+    Examples
+    --------
+    >>> log = pd.DataFrame({"id": "a", "t": range(7), "heat": range(10, 17)})
+    >>> log["grade"] = [0, 0, 0, 0, 1, 1, 2]
+    >>> X, y = make_windows(log, "id", "t", "grade", length=4, stride=2)
+    >>> X.end.values, y, X.values[-1]
+    (array([3, 5, 6]), array([0, 1, 2]), array([[13., 14., 15., 16.]]))
+    """
+    table = LongTable(frame, case, time, label, channels, group, static)
+    frame, rows = table.frame, table.rows
+    if group is None:
+        table.groups = table.ids.to_numpy()
+    values = [readings(frame[name]) for name in table.channels]
+    live, gap = _survey(table, values, step)
+    length = int(_steps(length, "length", gap, least=2))
+    quarter = max(length // 4, 1)
+    stride = quarter if stride is None else int(_steps(stride, "stride", gap, least=1))
+    max_gap = quarter if max_gap is None else _steps(max_gap, "max_gap", gap)
+    grid = Grid(rows, live, gap, max_gap)
+    ends = grid.full(length)
+    fault = (
+        f"too short for a window of {length} steps with no gap of over {max_gap:g}. "
+        "Lower length=, or raise max_gap=."
+    )
+    reached = _report(rows, np.arange(len(table.ids)), grid.lasts[ends], fault)
+    y = None
+    if label is None:
+        _report_stale(grid, ends, reached)
+        ends = grid.thin(ends, length, stride)
+    else:
+        labels = names(frame[find(frame, label)])
+        ends = _graded(
+            grid, ends, labels, None if hold is None else _steps(hold, "hold", gap)
+        )
+        fault = (
+            f"without a label in the column {labels.name!r} at the end of any window. "
+            "If a label stays true after its row, say for how long with hold=, which "
+            "may be math.inf."
+        )
+        _report(rows, reached, grid.lasts[ends], fault)
+        ends = grid.thin(ends, length, stride)
+        y = as_labels(_latest(rows, labels, grid.lasts[ends]))
+    lasts = grid.lasts[ends]
+    columns = [_latest(rows, c, lasts) for c in static_columns(frame, static)]
+    X = table.label(
+        grid.cut(values, ends, length), gap, lasts, static_coordinates(columns)
+    )
+    return result(X, y, _window_ids(rows, lasts) if return_ids else None)
+
+
+def _survey(
+    table: LongTable, values: list[np.ndarray], step: Step
+) -> tuple[np.ndarray, Gap | None]:
+    """Return the sorted rows that have any reading, and the step."""
+    rows = table.rows
+    known = [~np.isnan(column)[rows.order] for column in values]
+    if not rows.opens.all():  # rows may share a time, if they hold different channels
+        for has in known:
+            rows.check_distinct(*rows.pairs(np.flatnonzero(has)), table.pivot_hint)
+    fastest = np.flatnonzero(max(known, key=np.count_nonzero))
+    if not fastest.size:
+        raise ValueError(f"The channels {table.channels} have no readings.")
+    return np.flatnonzero(np.any(known, axis=0)), rows.step(*rows.pairs(fastest), step)
+
+
+def _steps(span: Span, name: str, step: Gap | None, least: int = 0) -> float:
+    """Count the steps in a span. Only one that may be nil may also be endless."""
+    if isinstance(span, Real) and not isinstance(span, np.timedelta64):
+        steps = float(span)
+    elif isinstance(step, np.timedelta64 | pd.Timedelta):
+        steps = np.rint(pd.Timedelta(span) / step)
+    else:
+        raise ValueError(
+            f"{name}={span!r} is a duration, which needs a step between dates or "
+            f"durations. Give {name} as a number of steps, or convert the times with "
+            "pandas.to_timedelta."
+        )
+    if not (steps >= least and (steps.is_integer() or (steps == np.inf and not least))):
+        raise ValueError(
+            f"{name} must be a whole number of steps, at least {least}, or a duration "
+            f"as long; got {span!r}, which is {steps:g} steps."
+        )
+    return steps
+
+
+def _graded(
+    grid: Grid, ends: np.ndarray, labels: pd.Series, hold: float | None
+) -> np.ndarray:
+    """Keep the cells at which the grade is known."""
+    rows = grid.rows
+    known = np.flatnonzero(labels.notna().to_numpy()[rows.order])
+    if not rows.opens.all():
+        earlier, later = rows.pairs(known)
+        codes = pd.factorize(labels)[0][rows.order]
+        clash = (rows.times[earlier] == rows.times[later]) & (
+            codes[earlier] != codes[later]
+        )
+        rows.refuse(
+            earlier, later, clash, f"with two labels in {labels.name!r}. Keep one."
+        )
+    if hold is None:
+        firsts = rows.moments[changes(rows.cases)]
+        hold = np.inf if (rows.moments[known] == firsts[rows.cases[known]]).all() else 0
+    found = rows.latest(known, grid.lasts[ends])
+    ends, found = ends[found >= 0], found[found >= 0]
+    # A label on a row with no reading, such as an inspection's, goes with the next.
+    cells = np.searchsorted(rows.moments[grid.lasts], rows.moments[found])
+    return ends[grid.places[ends] - grid.places[cells] <= hold]
+
+
+def _latest(rows: Rows, column: pd.Series, lasts: np.ndarray) -> pd.Series:
+    """Return a column's latest value up to each of some sorted rows."""
+    found = rows.latest(np.flatnonzero(column.notna().to_numpy()[rows.order]), lasts)
+    return column.iloc[rows.order[found]].reset_index(drop=True).where(found >= 0)
+
+
+def _window_ids(rows: Rows, lasts: np.ndarray) -> pd.MultiIndex:
+    cases = rows.ids[rows.cases[lasts]]
+    levels = [cases.get_level_values(level) for level in range(cases.nlevels)]
+    return pd.MultiIndex.from_arrays([*levels, rows.column.iloc[rows.order[lasts]]])
+
+
+def _report(rows: Rows, cases: np.ndarray, lasts: np.ndarray, fault: str) -> np.ndarray:
+    """Return the cases that have any of these rows, and name those that have none."""
+    if not lasts.size:
+        raise ValueError(f"Every case is {fault}")
+    has = np.bincount(rows.cases[lasts], minlength=len(rows.ids))[cases] > 0
+    if not has.all():
+        message = f"{_some(rows.ids[cases[~has]])} left out, being {fault}"
+        warnings.warn(message, stacklevel=3)
+    return cases[has]
+
+
+def _report_stale(grid: Grid, ends: np.ndarray, reached: np.ndarray) -> None:
+    """Name the cases whose last window would pass for their present state."""
+    cases = grid.rows.cases[grid.lasts]
+    finals = np.searchsorted(cases, reached, "right") - 1
+    if (stale := ~np.isin(finals, ends, kind="table")).any():
+        warnings.warn(
+            f"{_some(grid.rows.ids[reached[stale]])} without a window at the latest "
+            "readings, since too few of them follow a long gap. Raise max_gap= to "
+            "cross it.",
+            stacklevel=3,
+        )
+
+
+def _some(ids: pd.Index) -> str:
+    shown = ", ".join(map(repr, ids[:10].tolist()))
+    if len(ids) == 1:
+        return f"The case {shown} is"
+    return f"{len(ids)} cases ({shown}{', ...' * (len(ids) > 10)}) are"
