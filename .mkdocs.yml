@@ -23,6 +23,7 @@ nav:
   - Quick start: index.md
   - Guides:
       - tables.md
+      - windows.md
       - series.md
       - grades.md
       - classifier.md

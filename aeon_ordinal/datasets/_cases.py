@@ -36,8 +36,9 @@ def find_groups(
         row = other.argmax()
         raise ValueError(
             f"The case {case_name(ids, codes[row])} is in both the groups "
-            f"{case_name(groups, by_case[codes[row]])} and {case_name(groups, rows[row])}. If each "
-            "group numbers its own cases, list both columns in case=."
+            f"{case_name(groups, by_case[codes[row]])} and "
+            f"{case_name(groups, rows[row])}. If each group numbers its own cases, "
+            "list both columns in case=."
         )
     return groups.to_numpy()[by_case]
 
@@ -72,7 +73,8 @@ def one_each(
         raise ValueError(
             f"The case {case_name(ids, several.argmax())} has the {what} "
             f"{column[codes == several.argmax()].dropna().unique().tolist()[:12]} in "
-            f"the column {column.name!r}. Give each case one, or use make_windows for {what} that change."
+            f"the column {column.name!r}. Give each case one, or use make_windows "
+            f"for {what} that change."
         )
     return by_case.first()
 

@@ -71,7 +71,7 @@ def readings(column: pd.Series) -> np.ndarray:
         _check_points(column.dropna())
         flags = column.str.lower().map({"false": "0", "true": "1"})
         numbers = pd.to_numeric(column.mask(flags.notna(), flags), errors="coerce")
-    values = numbers.to_numpy(float, na_value=np.nan)
+    values = numbers.astype(float).to_numpy()  # no copy of a column of floats
     if (bad := ~np.isfinite(values) & column.notna().to_numpy()).any():
         raise ValueError(
             f"{cell(column, bad)} is not a finite number. Correct it, or leave the "

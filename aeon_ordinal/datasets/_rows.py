@@ -19,7 +19,7 @@ from aeon_ordinal.datasets._times import (
 
 
 class Rows:
-    """Sorted rows. ``order`` finds them in the table; other arrays are in that order."""
+    """Sorted rows. ``order`` finds them in the table, and other arrays follow it."""
 
     def __init__(self, column: pd.Series, codes: np.ndarray, ids: pd.Index) -> None:
         times = read_times(require_filled(column))
@@ -68,21 +68,21 @@ class Rows:
             earlier, later, same, f"which are the same. Keep one for each time.{hint}"
         )
 
-    def step(self, earlier: np.ndarray, later: np.ndarray, step: Step) -> Gap | None:
-        """Return the time between these pairs of readings, or the step given."""
-        before, after = self.times[earlier], self.times[later]
-        gaps = after - before
-        gap = find_step(gaps, step)
-        if step is None and gap is not None:
-            self.refuse(
-                earlier,
-                later,
-                carries(before, after, gaps / gap >= 1.5),
-                "which could be a clock's or a calendar's digits, as in hhmm or a year "
-                "and its week. Convert them with pandas.to_datetime and a format=, or "
-                "give step= if they are plain numbers.",
-            )
-        return gap
+    def gaps(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+        return self.times[later] - self.times[earlier]
+
+    def check_digits(
+        self, earlier: np.ndarray, later: np.ndarray, skips: np.ndarray
+    ) -> None:
+        """Refuse numbers whose skips look like those from 959 to 1000."""
+        self.refuse(
+            earlier,
+            later,
+            carries(self.times[earlier], self.times[later], skips),
+            "which could be a clock's or a calendar's digits, as in hhmm or a year and "
+            "its week. Convert them with pandas.to_datetime and a format=, or give "
+            "step= if they are plain numbers.",
+        )
 
     def place(
         self, step: Step, hint: str = ""
@@ -90,8 +90,8 @@ class Rows:
         """Return each table row's place in its series, their lengths, and the step."""
         earlier, later = self.pairs(np.arange(len(self.order)))
         self.check_distinct(earlier, later, hint)
-        steps, gap = np.zeros(len(self.order)), self.step(earlier, later, step)
-        gaps = self.times[later] - self.times[earlier]
+        gaps = self.gaps(earlier, later)
+        steps, gap = np.zeros(len(self.order)), find_step(gaps, step)
         steps[later] = 1 if gap is None else np.rint(gaps / gap)
         cure = "Give step=, or step='ignore' to count the readings as evenly spaced."
         self.refuse(
@@ -104,6 +104,8 @@ class Rows:
             steps[later] * too_sparse(lengths, counts)[self.cases[later]],
             f"so far apart that most of the series would be gaps. {cure}",
         )
+        if step is None:
+            self.check_digits(earlier, later, steps[later] > 1)
         places, reached = np.empty_like(self.order), steps.astype(np.int64).cumsum()
         places[self.order] = reached - reached[counts.cumsum() - counts].repeat(counts)
         return places, lengths.astype(np.int64), gap

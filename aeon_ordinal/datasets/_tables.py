@@ -152,8 +152,8 @@ def from_wide(
         codes, ids = find_cases(frame, case)
     if len(ids) < len(frame):
         raise ValueError(
-            f"The case {case_name(ids, np.bincount(codes).argmax())} has two rows. For a "
-            "table with a row for each time, use from_long."
+            f"The case {case_name(ids, np.bincount(codes).argmax())} has two rows. "
+            "For a table with a row for each time, use from_long."
         )
     labels = _labels(frame, label, codes, ids)
     if columns is None:
@@ -186,9 +186,10 @@ def _labels(
     labels, by_case = one_each(column, codes, ids, "labels"), column.groupby(codes)
     if (lacking := (by_case.count() != 1) & (by_case.count() < by_case.size())).any():
         raise ValueError(
-            f"The case {case_name(ids, lacking.argmax())} has missing labels in the column "
-            f"{column.name!r}. Fill them in, or drop the case. pandas reads the words "
-            "'None' and 'NA' as missing unless it is given keep_default_na=False."
+            f"The case {case_name(ids, lacking.argmax())} has missing labels in the "
+            f"column {column.name!r}. Fill them in, or drop the case. pandas reads the "
+            "words 'None' and 'NA' as missing unless it is given "
+            "keep_default_na=False."
         )
     return as_labels(labels)
 

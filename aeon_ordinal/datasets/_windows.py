@@ -16,6 +16,7 @@ from aeon_ordinal.datasets._grid import Grid
 from aeon_ordinal.datasets._long import LongTable
 from aeon_ordinal.datasets._rows import Rows, changes
 from aeon_ordinal.datasets._static import static_columns, static_coordinates
+from aeon_ordinal.datasets._times import find_step
 
 type Span = float | str | timedelta | np.timedelta64  # steps, or a duration
 
@@ -97,6 +98,8 @@ def make_windows(
     quarter = max(length // 4, 1)
     stride = quarter if stride is None else int(_steps(stride, "stride", gap, least=1))
     max_gap = quarter if max_gap is None else _steps(max_gap, "max_gap", gap)
+    if step is None and gap is not None:
+        _check_skips(rows, live, gap, max_gap)
     grid = Grid(rows, live, gap, max_gap)
     ends = grid.full(length)
     fault = (
@@ -141,13 +144,24 @@ def _survey(
     fastest = np.flatnonzero(max(known, key=np.count_nonzero))
     if not fastest.size:
         raise ValueError(f"The channels {table.channels} have no readings.")
-    return np.flatnonzero(np.any(known, axis=0)), rows.step(*rows.pairs(fastest), step)
+    return np.flatnonzero(np.any(known, axis=0)), find_step(
+        rows.gaps(*rows.pairs(fastest)), step
+    )
+
+
+def _check_skips(rows: Rows, live: np.ndarray, step: Gap, max_gap: float) -> None:
+    """Check the skips that a window may cross. A longer one can distort nothing."""
+    pairs = rows.pairs(live)
+    skipped = np.rint(rows.gaps(*pairs) / step) - 1
+    rows.check_digits(*pairs, (skipped > 0) & (skipped <= max_gap))
 
 
 def _steps(span: Span, name: str, step: Gap | None, least: int = 0) -> float:
     """Count the steps in a span. Only one that may be nil may also be endless."""
     if isinstance(span, Real) and not isinstance(span, np.timedelta64):
         steps = float(span)
+    elif not isinstance(span, str | timedelta | np.timedelta64):
+        steps = np.nan
     elif isinstance(step, np.timedelta64 | pd.Timedelta):
         steps = np.rint(pd.Timedelta(span) / step)
     else:
@@ -159,7 +173,7 @@ def _steps(span: Span, name: str, step: Gap | None, least: int = 0) -> float:
     if not (steps >= least and (steps.is_integer() or (steps == np.inf and not least))):
         raise ValueError(
             f"{name} must be a whole number of steps, at least {least}, or a duration "
-            f"as long; got {span!r}, which is {steps:g} steps."
+            f"as long; got {span!r}, with a step of {step}."
         )
     return steps
 
