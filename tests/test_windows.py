@@ -239,7 +239,7 @@ def test_a_static_value_is_the_latest_known():
         (log_of(range(9)), {"max_gap": -1}, "max_gap must be a whole number"),
         (log_of(range(9)), {"length": "4s"}, "is a duration"),
         (log_of(range(9)), {"length": None}, "length must be a whole number"),
-        (log_of(range(9), x=NAN), {}, "no readings"),
+        (log_of(range(9), x=NAN), {}, "one reading or none"),
         (log_of([0, 1, 1, 2]), {}, "which are the same.*pivot"),
         (log_of([958, 959, 1000, 1001]), {"max_gap": 50}, "clock's"),
         (

@@ -83,7 +83,7 @@ def readings(column: pd.Series) -> np.ndarray:
 
 def names(column: pd.Series) -> pd.Series:
     """Return ids or labels, refusing two spellings of one."""
-    distinct = pd.Series(column.dropna().unique().tolist(), dtype=object)
+    distinct = pd.Series(column.unique().tolist(), dtype=object).dropna()
     if column.dtype.kind == "f":
         if (abs(column) > 2**53).any():
             raise ValueError(
@@ -143,6 +143,8 @@ def trim(column: pd.Series) -> pd.Series:
         cells = [
             c and (float(c) if float(c) % 1 else int(c.split(".")[0])) for c in cells
         ]
+    if not is_object_dtype(column) and cells == distinct.tolist():
+        return column  # as objects, long columns of text are slow
     values = np.fromiter([*cells, None], object)[codes]
     return pd.Series(values, column.index, object, column.name, copy=False)
 

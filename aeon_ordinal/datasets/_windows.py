@@ -141,12 +141,13 @@ def _survey(
     if not rows.opens.all():  # rows may share a time, if they hold different channels
         for has in known:
             rows.check_distinct(*rows.pairs(np.flatnonzero(has)), table.pivot_hint)
-    fastest = np.flatnonzero(max(known, key=np.count_nonzero))
-    if not fastest.size:
-        raise ValueError(f"The channels {table.channels} have no readings.")
-    return np.flatnonzero(np.any(known, axis=0)), find_step(
-        rows.gaps(*rows.pairs(fastest)), step
-    )
+    gaps = rows.gaps(*rows.pairs(np.flatnonzero(max(known, key=np.count_nonzero))))
+    if not gaps.size:
+        raise ValueError(
+            "Every case is too short for a window, with one reading or none in the "
+            f"channels {table.channels}."
+        )
+    return np.flatnonzero(np.any(known, axis=0)), find_step(gaps, step)
 
 
 def _check_skips(rows: Rows, live: np.ndarray, step: Gap, max_gap: float) -> None:
