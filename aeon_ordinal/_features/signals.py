@@ -67,6 +67,8 @@ def _slide(
             if start < t - size // 2 and start + size < last:
                 running += values[start + size] - values[start]
                 start += 1
+                if abs(values[start - 1]) > 1e6 * abs(running) and not slope:
+                    running = values[start : start + size].sum()  # a huge value left
             if slope:
                 out[t] = (values[start + size - 1] - values[start]) / max(1, size - 1)
             else:

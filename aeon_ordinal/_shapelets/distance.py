@@ -8,7 +8,9 @@ shapelet and ``c = z . x / L``, the squared distance over L is
 
 So one correlation serves both. As ``z`` sums to zero, ``z . x`` equals minus the
 running sum of ``z`` times the steps of ``x``. Steps carry no offset, so float32 is
-enough to find the best window, whose distance is then taken in float64.
+enough to find the best window, whose distance is then taken in float64. A series
+whose scales lie too far apart for float32, as with a fill value of 1e37, is searched
+in float64 throughout.
 """
 
 from typing import NamedTuple, Self
@@ -34,6 +36,8 @@ from aeon_ordinal._workers import Workers
 
 FLAT = 1e-14  # a spread below this share of the level is only rounding
 TILE = 6  # shapelets correlated at once: 12 of AVX2's 16 registers hold their sums
+_RANGE = 2.0**24  # what a series' range is scaled to
+_FINEST = 1e-16  # on that scale, float32 cannot square a detail that is much smaller
 DISTANCE, POSITION, LEVEL, SPREAD, SHARE = range(5)
 FIELDS = (
     "distance",
@@ -188,6 +192,7 @@ class _Scratch(NamedTuple):
     sum1: np.ndarray
     sum2: np.ndarray
     means: np.ndarray
+    profile: np.ndarray  # squared distances, in float64
     steps: np.ndarray
     base: np.ndarray  # the terms of the cost that do not depend on the shapelet
     gain: np.ndarray
@@ -200,7 +205,7 @@ def _scratch(size: int) -> _Scratch:
         return spare[-spare.ctypes.data % 64 // spare.itemsize :][:count]
 
     return _Scratch(
-        *aligned(4 * size, np.float64).reshape(4, -1),
+        *aligned(5 * size, np.float64).reshape(5, -1),
         *aligned(3 * size, np.float32).reshape(3, -1),
         aligned(TILE * size, np.float32),
     )  # type: ignore[call-arg]
@@ -218,19 +223,19 @@ def _match(
     scratch: _Scratch,
     out: np.ndarray,
 ) -> None:
-    x, sum1, sum2, means, steps, base, gain, dots = scratch
+    x, sum1, sum2, means, _, steps, base, gain, dots = scratch
     bounds, ids, offsets, lengths, channels, dilations = tiles[:6]
     radii, levels, spreads, shapes, tap_offsets, taps = tiles[6:]
     spare = len(x) - WIDTH
     for case in range(first_case, last_case):
         channel = dilation = -1
-        m, unit, summed, n_windows = 0, 1.0, 0, 0
+        m, unit, is_wide, summed, n_windows = 0, 1.0, False, 0, 0
         for tile in range(first_tile, last_tile):
             first, last = bounds[tile], bounds[tile + 1]
             if channels[first] != channel:
                 channel, dilation = channels[first], -1
                 row = case * series.n_channels + channel
-                m, unit = _read(series.values, series.offsets, row, x)
+                m, unit, is_wide = _read(series.values, series.offsets, row, x)
             if dilations[first] != dilation:
                 dilation, summed = dilations[first], 0
                 for p in range(0, spare - dilation, WIDTH):
@@ -265,6 +270,13 @@ def _match(
                     near = near + if_less(cost, limit, 1, 0)
                     block = block + WIDTH
                 p = int(least(if_less(least(best), best, np.inf, where + counting())))
+                n_near = np.float64(total(near))
+                if is_wide:
+                    shape = shapes[offsets[s] : offsets[s] + length]
+                    profile = _profile(
+                        scratch, n_windows, dilation, shape, level, spread, normalise
+                    )
+                    p, n_near = _least_and_count(profile, radii[s] ** 2)
 
                 rise, window_spread = _moments(x[p], sum1[p], sum2[p], length)
                 if normalise:
@@ -283,22 +295,70 @@ def _match(
                     out[case, ids[s], POSITION] = p
                     out[case, ids[s], LEVEL] = x[p] + rise
                     out[case, ids[s], SPREAD] = window_spread
-                    out[case, ids[s], SHARE] = total(near) / n_windows
+                    out[case, ids[s], SHARE] = n_near / n_windows
 
 
 @kernel
 def _read(
     values: np.ndarray, offsets: np.ndarray, row: int, x: np.ndarray
-) -> tuple[int, float]:
-    """Copy a series, holding its last value; give its length and 1 / its range."""
+) -> tuple[int, float, bool]:
+    """Copy a series, holding its last value.
+
+    Give its length, the factor that scales it, and whether it is too wide for float32.
+    """
     start, m = offsets[row], offsets[row + 1] - offsets[row]
-    low = high = values[start]
+    low = high = value = values[start]
+    finest = np.inf
     for t in range(m):
-        x[t] = value = values[start + t]
-        low, high = min(low, value), max(high, value)
+        before, value = value, values[start + t]
+        x[t], low, high = value, min(low, value), max(high, value)
+        detail = min(abs(value - before) or np.inf, abs(value) or np.inf)
+        finest = min(finest, detail)
     for t in range(m, len(x)):
-        x[t] = values[start + m - 1]
-    return m, 1 / (high - low) if high > low else 1.0
+        x[t] = value
+    unit = _RANGE / (high - low) if high > low else 1.0
+    return m, unit, high > low and finest * unit < _FINEST
+
+
+@kernel
+def _profile(
+    scratch: _Scratch,
+    n_windows: int,
+    dilation: int,
+    shape: np.ndarray,
+    level: float,
+    spread: float,
+    normalise: bool,
+) -> np.ndarray:
+    """The squared distance of a shapelet from every window, in float64."""
+    x, sum1, sum2, _, profile = scratch[:5]
+    for p in range(0, n_windows, WIDTH):
+        anchor = load(x, p)
+        squares = anchor - anchor
+        stretch, centre, shrink = spread, level - anchor, squares + 1
+        if normalise:
+            stretch, centre = 1.0, load(sum1, p) / len(shape)
+            variance, noise = (
+                load(sum2, p) / len(shape) - centre * centre,
+                anchor * FLAT,
+            )
+            shrink = if_less(noise * noise, variance, 1 / root(variance), 0)
+        for j in range(len(shape)):
+            point = (load(x, p + j * dilation) - anchor - centre) * shrink
+            gap = shape[j] * stretch - point
+            squares = squares + gap * gap
+        store(profile, p, squares)
+    return profile[:n_windows]
+
+
+@kernel
+def _least_and_count(profile: np.ndarray, limit: float) -> tuple[int, float]:
+    """Where the least value lies, and how many are below a limit."""
+    place, count = 0, 0.0
+    for p in range(len(profile)):
+        place = p if profile[p] < profile[place] else place
+        count += profile[p] < limit
+    return place, count
 
 
 @kernel
@@ -316,7 +376,7 @@ def _grow(
     Sums run about each window's own first value. Unlike running sums along the
     series, they stay exact on a quiet stretch that follows huge values.
     """
-    x, sum1, sum2, means, _, base, gain, _ = scratch
+    x, sum1, sum2, means, _, _, base, gain, _ = scratch
     for p in range(0, n_windows, WIDTH):
         anchor = load(x, p)
         s1 = s2 = anchor - anchor

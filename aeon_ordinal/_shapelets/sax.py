@@ -10,6 +10,7 @@ from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import FLAT
 
 MAX_ALPHABET = 255
+_FILL_GAP = 1e6  # a fill value is this many times the size of any reading
 _LETTERS = np.array([*ascii_letters, *map(chr, range(0x100, 0x200))])
 
 
@@ -55,23 +56,39 @@ def _window_means(
     filled = 0
     for row in range(len(offsets) - 1):
         x = values[offsets[row] : offsets[row + 1]]
-        m, anchor = len(x), x[0]
+        readings = _without_fill_values(x)
+        m, n, anchor = len(x), len(readings), readings[0]
         centre, gain = -anchor, 1.0
         if normalise:
             centre = variance = 0.0
-            for t in range(m):
-                centre += x[t] - anchor
-            centre /= m
-            for t in range(m):
-                variance += (x[t] - anchor - centre) ** 2
-            flat = variance <= m * (FLAT * anchor) ** 2
-            gain = np.nan if flat else np.sqrt(m / variance)
+            for t in range(n):
+                centre += readings[t] - anchor
+            centre /= n
+            for t in range(n):
+                variance += (readings[t] - anchor - centre) ** 2
+            flat = variance <= n * (FLAT * anchor) ** 2
+            gain = np.nan if flat else np.sqrt(n / variance)
         for start in range(0, m, window):
             size, rise = min(window, m - start), 0.0
             for t in range(size):
                 rise += x[np.uint64(start + t)] - anchor
             out[np.uint64(filled)] = (rise / size - centre) * gain
             filled += 1
+
+
+@kernel
+def _without_fill_values(x: np.ndarray) -> np.ndarray:
+    """Drop a minority of values that dwarf all the others."""
+    top = 0.0
+    for value in x:
+        top = max(top, abs(value))
+    cut, below, count = top / _FILL_GAP**0.5, 0.0, 0
+    for value in x:
+        below = max(below, abs(value) if abs(value) < cut else 0.0)
+        count += abs(value) < cut
+    if not (0 < below < top / _FILL_GAP and 2 * count > len(x)):
+        return x
+    return x[np.abs(x) < cut]
 
 
 @kernel

@@ -18,7 +18,8 @@ class SAX(KeepsSource, BaseCollectionTransformer):
 
     Each channel of each case is z-normalised and averaged over consecutive windows,
     and each mean is replaced by the number of its bin. A flat series gets the middle
-    symbol, ``alphabet_size // 2``.
+    symbol, ``alphabet_size // 2``. Fill values, which are over a million times the size
+    of all the other values, are left out of the mean and the standard deviation.
 
     Parameters
     ----------

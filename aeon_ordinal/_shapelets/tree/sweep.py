@@ -32,6 +32,8 @@ from aeon_ordinal._shapelets.tree.matching import extend
 from aeon_ordinal._workers import Workers
 
 _FAINTEST = 1e-32  # float32 cannot hold sums of squares that are much smaller
+_RANGE_BITS = 48  # nor much larger than those of values this size
+_GAP_BITS = 32  # beside a value this much larger, float32 sees another as 0
 
 
 class Sweep(NamedTuple):
@@ -45,11 +47,11 @@ class Sweep(NamedTuple):
     @classmethod
     def of(cls, series: Packed, shortest: int, longest: int, circular: bool) -> Self:
         padded = extend(series, longest + WIDTH, circular)
-        rows = padded.offsets[:-1]
-        high, low = (f.reduceat(padded.values, rows) for f in (np.maximum, np.minimum))
-        # A power of two brings each range near 1 with no rounding.
-        powers = np.repeat(-np.frexp(high - low)[1], np.diff(padded.offsets))
-        values = np.ldexp(padded.values, powers)
+        values, rows = _close_gaps(padded), padded.offsets[:-1]
+        high, low = (f.reduceat(values, rows) for f in (np.maximum, np.minimum))
+        # A power of two brings each range to one size with no rounding.
+        powers = _RANGE_BITS - np.frexp(high - low)[1]
+        values = np.ldexp(values, np.repeat(powers, np.diff(padded.offsets)))
         scaled = Packed.of(values, padded.lengths, series.n_channels)
         return cls(scaled, series.lengths, shortest, circular)
 
@@ -87,6 +89,23 @@ class Sweep(NamedTuple):
         work = 3.0 * WIDTH * reaches.sum() * self.lengths.sum()
         workers.map(run, workers.split(n_cases, work))
         return out
+
+
+def _close_gaps(series: Packed) -> np.ndarray:
+    """Shrink values that dwarf the rest of their series, as a fill value does.
+
+    They dwarf it still, so no window changes its shape, but all now fit in float32.
+    """
+    values, rows = series.values.copy(), series.offsets[:-1]
+    sizes = np.abs(values)
+    least_sizes = np.minimum.reduceat(np.where(sizes > 0, sizes, np.inf), rows)
+    is_wide = np.maximum.reduceat(sizes, rows) > least_sizes * 2.0**_GAP_BITS
+    for row in np.flatnonzero(is_wide):
+        x = values[series.offsets[row] : series.offsets[row + 1]]
+        bits, places = np.unique(np.frexp(x[x != 0])[1], return_inverse=True)
+        excess = np.maximum(np.diff(bits, prepend=bits[0]) - _GAP_BITS, 0).cumsum()
+        x[x != 0] = np.ldexp(x[x != 0], -excess[places])
+    return values
 
 
 def _frozen(values: np.ndarray) -> np.ndarray:
