@@ -1,40 +1,46 @@
 """Fitted models in MLflow, ready to serve."""
 
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.metadata import requires, version
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
-from aeon.base import BaseSeriesEstimator
 from packaging.requirements import Requirement
 from sklearn.base import BaseEstimator
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
+from xarray import DataArray
 
 from aeon_ordinal._extras import import_extra, import_mlflow
+from aeon_ordinal._labelled import DIMS
 
 if TYPE_CHECKING:
-    from mlflow.models.model import ModelInfo
-    from mlflow.types import Schema
+    from mlflow.models.model import Model, ModelInfo
 
 __all__ = ["log_model"]
 
 # Words in the names or parameters of the parts that need an extra.
 _EXTRAS = {"torch": ("TRep", "QUANT", "Hydra"), "skordinal": ("svor", "SVOR")}
 
+type _Requirements = Sequence[str] | str | PathLike[str]
+
 
 def log_model(
     model: BaseEstimator,
     name: str = "model",
     *,
-    extra_pip_requirements: list[str] | None = None,
+    code_paths: Sequence[str | PathLike[str]] | None = None,
+    extra_pip_requirements: _Requirements | None = None,
     **options: object,
 ) -> ModelInfo:
-    """Log a fitted model in MLflow's safe format, skops. It needs the ``mlflow`` extra.
+    """Log a fitted model in MLflow. It needs the ``mlflow`` extra.
 
-    The signature admits any number of cases and any length of series. A copy of this
-    package goes with the model, and the versions of its dependencies are pinned.
+    A copy of this package goes with the model, and the versions of its dependencies
+    are pinned. The format is skops, or cloudpickle if skops cannot hold some part.
 
     Parameters
     ----------
@@ -43,11 +49,14 @@ def log_model(
         holds one. For one of our sktime objects, its ``aeon_`` is logged.
     name : str, default="model"
         The name under which to log it.
-    extra_pip_requirements : list of str, optional
-        The packages that your own parts of the model need.
+    code_paths : list of paths, optional
+        Your own code, to copy beside this package.
+    extra_pip_requirements : list of str or path, optional
+        The packages that your own parts of the model need, or a file that lists them.
     **options
-        For ``mlflow.sklearn.log_model``, such as ``registered_model_name``, or
-        ``pyfunc_predict_fn="predict_proba"`` to serve probabilities.
+        As for ``mlflow.sklearn.log_model``, such as ``registered_model_name``, or
+        ``pyfunc_predict_fn="predict_proba"`` to serve probabilities. ``conda_env`` and
+        ``pip_requirements`` take the place of the pinned versions.
 
     Returns
     -------
@@ -57,16 +66,67 @@ def log_model(
     mlflow = import_mlflow()
     model = getattr(model, "aeon_", model)
     _check_servable(model, options.get("pyfunc_predict_fn", "predict"))
-    defaults: dict[str, object] = {
-        "code_paths": [str(Path(__file__).parent)],
-        "pip_requirements": [*_requirements(model), *(extra_pip_requirements or ())],
-    }
-    if options.setdefault("serialization_format", "skops") == "skops":
-        defaults["skops_trusted_types"] = _types_in(model)
-    if "signature" not in options:
-        inputs = _inputs(model)
-        defaults["signature"] = bool(inputs) and mlflow.models.ModelSignature(inputs)
-    return mlflow.sklearn.log_model(model, name=name, **defaults | options)
+    given = {key: value for key, value in options.items() if value is not None}
+    # A signature refuses all but one dtype and layout. The model checks its own input.
+    options = {"signature": False} | _format(model) | given
+    if "conda_env" in options:
+        options["extra_pip_requirements"] = extra_pip_requirements
+    else:
+        pins = _pins(model, options["serialization_format"])
+        options["pip_requirements"] = [
+            *_lines(options.get("pip_requirements", pins)),
+            *_lines(extra_pip_requirements or ()),
+        ]
+    paths = Path(__file__).parent, *(code_paths or ())
+    return mlflow.models.Model.log(
+        artifact_path=None,
+        name=name,
+        flavor=sys.modules[__name__],
+        sk_model=model,
+        code_paths=sorted({str(Path(path).absolute()) for path in paths}),
+        **options,
+    )
+
+
+def save_model(path: str, mlflow_model: Model, **options: object) -> None:
+    """Save in MLflow's scikit-learn flavour, served by this module. MLflow calls it."""
+    import_mlflow().sklearn.save_model(path=path, mlflow_model=mlflow_model, **options)
+    if served := mlflow_model.flavors.get("python_function"):
+        served["loader_module"] = __name__
+        mlflow_model.save(Path(path, "MLmodel"))
+
+
+def _load_pyfunc(path: str) -> _Served:
+    """MLflow calls this to serve a model."""
+    return _Served(import_mlflow().sklearn.load_model(path))
+
+
+@dataclass
+class _Served:
+    """Turns what MLflow makes of a request into what a model takes."""
+
+    model: BaseEstimator
+
+    def get_raw_model(self) -> BaseEstimator:
+        return self.model
+
+    def __getattr__(self, name: str) -> object:
+        if not name.startswith("predict"):
+            raise AttributeError(name)
+        method = getattr(self.model, name)
+        return lambda data, params=None: method(self._read(data))
+
+    def _read(self, data: object) -> object:
+        if (names := getattr(self.model, "feature_names_in_", None)) is not None:
+            if isinstance(data, np.ndarray):
+                return pd.DataFrame(data, columns=names)
+            return pd.DataFrame(data)[names]
+        if isinstance(data, dict):
+            values = np.stack(list(data.values()), axis=-2).astype(float)
+            return DataArray(values, {"channel": list(data)}, DIMS[-values.ndim :])
+        if isinstance(data, np.ndarray) and data.dtype == object:
+            return np.array(np.where(pd.isna(data), np.nan, data).tolist())
+        return data
 
 
 def _check_servable(model: BaseEstimator, method: object) -> None:
@@ -85,47 +145,28 @@ def _check_servable(model: BaseEstimator, method: object) -> None:
         )
 
 
-def _types_in(model: BaseEstimator) -> list[str]:
+def _format(model: BaseEstimator) -> dict[str, object]:
     skops = import_extra("skops.io", "mlflow")
     try:
-        return skops.get_untrusted_types(data=skops.dumps(model))
-    except (TypeError, RuntimeError) as error:
-        raise TypeError(
-            f"skops cannot save a part of this model ({error}). Give its parameters "
-            "as lists, arrays, or dicts keyed by text or numbers, not pandas objects. "
-            "A part that holds torch tensors, as QUANT does, needs "
-            "serialization_format='cloudpickle'."
-        ) from error
+        saved = skops.dumps(model)
+        types = skops.get_untrusted_types(data=saved)
+        skops.loads(saved, types)
+    except AttributeError, RuntimeError, TypeError:  # lambdas, tensors, pandas objects
+        return {"serialization_format": "cloudpickle"}
+    return {"serialization_format": "skops", "skops_trusted_types": types}
 
 
-def _inputs(model: BaseEstimator) -> Schema | None:
-    """The schema of what the model's first step takes, if that can be known."""
-    types = import_mlflow().types
-    if hasattr(model, "best_estimator_"):
-        return _inputs(model.best_estimator_)
-    if hasattr(model, "steps"):  # aeon's pipelines fit copies of their steps
-        steps = (step for _, step in getattr(model, "steps_", model.steps))
-        return _inputs(next(s for s in steps if s not in (None, "passthrough")))
-    if isinstance(model, FunctionTransformer):  # it counts channels as features
-        return None
-    if hasattr(model, "feature_names_in_"):
-        return types.Schema(
-            [types.ColSpec("double", n) for n in model.feature_names_in_]
-        )
-    if hasattr(model, "n_features_in_"):
-        shape: tuple[int, ...] = -1, model.n_features_in_
-    else:
-        # aeon's transformers that learn nothing do not note the channels.
-        n_channels = getattr(model, "metadata_", {}).get("n_channels", -1)
-        shape = -1, n_channels, -1
-        if isinstance(model, BaseSeriesEstimator):
-            shape = (-1,) if n_channels == 1 else shape[1:]
-    return types.Schema([types.TensorSpec(np.dtype(float), shape)])
+def _lines(requirements: object) -> Sequence[str]:
+    is_file = isinstance(requirements, str | PathLike)
+    return (
+        [f"-r {requirements}"] if is_file else list(cast(Sequence[str], requirements))
+    )
 
 
-def _requirements(model: BaseEstimator) -> list[str]:
+def _pins(model: BaseEstimator, serialization_format: object) -> list[str]:
     declared = map(Requirement, requires("aeon-ordinal") or [])
-    packages = [need.name for need in declared if not need.marker] + ["skops"]
+    packages = [need.name for need in declared if not need.marker]
+    packages.append("skops" if serialization_format == "skops" else "cloudpickle")
     parts = f"{type(model)} {model.get_params()}"
     for package, marks in _EXTRAS.items():
         if any(mark in parts for mark in marks):

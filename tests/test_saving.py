@@ -18,13 +18,15 @@ from saved_models.make import CLASSES, FOLDER, fitted, outputs
 from saved_models.pin import answers
 from servers import free_port, serving
 from sklearn import pipeline
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from aeon_ordinal import _saving, sktime
 from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.classification import OrdinalShapeletClassifier
+from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.metrics import get_scorer
 from aeon_ordinal.mlflow import log_model
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
@@ -95,7 +97,7 @@ def mlflow(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", CLASSES)
-def test_each_estimator_survives_mlflows_safe_format(mlflow, name):
+def test_each_estimator_survives_skops(mlflow, name):
     model, new = fitted(name)
     logged = log_model(model)
     assert logged.flavors["sklearn"]["serialization_format"] == "skops"
@@ -129,6 +131,8 @@ def quick(**params):
     ("model", "data"),
     [
         (quick(order=Y.cat.categories, class_weight={"mild": 2}), X),
+        (quick(cost=pd.DataFrame(1 - np.eye(4), GRADES, GRADES)), X),
+        (pipeline.make_pipeline(FunctionTransformer(lambda X: -X), quick()), X),
         (quick(views=[SAX(4)], estimator=LogisticRegression()), X),
         (sktime.ShapeletTreeClassifier(order=pd.Series(GRADES).unique()), X),
         (pipeline.make_pipeline(FunctionTransformer(np.abs), quick()), X),
@@ -157,33 +161,72 @@ def test_what_cannot_be_logged_is_named(mlflow):
     steps = sktime.SAX(4) * sktime.ShapeletTreeClassifier()
     with pytest.raises(TypeError, match="sktime's pipelines"):
         log_model(steps.fit(X, RANKS))
-    cost = pd.DataFrame(1 - np.eye(4), GRADES, GRADES)
-    with pytest.raises(TypeError, match="pandas objects"):
-        log_model(quick(cost=cost).fit(X, Y))
 
 
-def test_a_view_that_holds_tensors_needs_another_format(mlflow):
+def test_a_view_that_holds_tensors_gets_another_format(mlflow):
     model = OrdinalShapeletClassifier(features=(), views=[QUANTTransformer()]).fit(X, Y)
-    with pytest.raises(TypeError, match="cloudpickle"):
-        log_model(model)
-    logged = log_model(model, serialization_format="cloudpickle")
+    logged = log_model(model)
+    assert logged.flavors["sklearn"]["serialization_format"] == "cloudpickle"
     served = mlflow.pyfunc.load_model(logged.model_uri)
     assert_array_equal(served.predict(X), model.predict(X))
     assert "torch==" in Path(logged.artifact_path, "requirements.txt").read_text()
 
 
-def test_a_served_model_gives_the_same_grades_at_any_length(mlflow):
-    model, port = OrdinalShapeletClassifier(random_state=0).fit(X, Y), free_port()
-    command = ["mlflow", "models", "serve", "-m", log_model(model).artifact_path]
+def test_a_logged_model_takes_all_that_the_model_takes(mlflow):
+    whole = (10 * X[:, :1]).round()
+    wide = pd.DataFrame(whole[:, 0]).astype(int)
+    forms = whole.astype("f4"), whole.astype(int), whole[:, 0], wide, list(whole)
+    for model, data in (quick(), whole), (OrdinalRidgeClassifier(), whole[:, 0]):
+        served = mlflow.pyfunc.load_model(log_model(model.fit(data, Y)).model_uri)
+        for form in forms if data is whole else (data.astype("f4"), wide):
+            assert_array_equal(served.predict(form), model.predict(data))
+
+
+def test_a_table_may_have_integer_and_text_columns(mlflow):
+    table = pd.DataFrame({"count": RANKS, "site": np.resize(["a", "b"], len(X))})
+    encode = make_column_transformer(
+        (OneHotEncoder(), ["site"]), remainder="passthrough"
+    )
+    model = pipeline.make_pipeline(encode, OrdinalRidgeClassifier()).fit(table, RANKS)
+    served = mlflow.pyfunc.load_model(log_model(model).model_uri)
+    for form in table, table[["site", "count"]], table.to_numpy():
+        assert_array_equal(served.predict(form), model.predict(table))
+
+
+def test_the_users_code_and_requirements_join_ours(mlflow, tmp_path):
+    model = OrdinalRidgeClassifier().fit(X[:, 0], Y)
+    (code := tmp_path / "mine.py").touch()
+    (needs := tmp_path / "my needs.txt").write_text("psutil\n")
+    logged = log_model(model, code_paths=[code], extra_pip_requirements=str(needs))
+    folder = Path(logged.artifact_path)
+    assert {path.name for path in folder.glob("code/*")} == {"aeon_ordinal", "mine.py"}
+    pins = (folder / "requirements.txt").read_text()
+    assert "psutil" in pins and "aeon==" in pins
+    logged = log_model(model, conda_env={"dependencies": [{"pip": ["psutil"]}]})
+    assert "psutil" in Path(logged.artifact_path, "conda.yaml").read_text()
+
+
+def test_a_server_takes_any_length_and_channels_by_name(mlflow):
+    def ask(inputs):
+        request = Request(
+            f"http://127.0.0.1:{port}/invocations",
+            json.dumps({"inputs": inputs}).encode(),
+            {"Content-Type": "application/json"},
+        )
+        with urlopen(request) as reply:
+            return json.load(reply)["predictions"]
+
+    named, port = with_metadata(X, channels=["flow", "heat"]), free_port()
+    model = OrdinalShapeletClassifier(random_state=0).fit(named, Y)
+    logged, wanted = log_model(model), model.predict(named).tolist()
+    loaded = mlflow.pyfunc.load_model(logged.model_uri)
+    assert loaded.predict(named[:, ::-1]).tolist() == wanted
+    command = ["mlflow", "models", "serve", "-m", logged.artifact_path]
     command += ["--env-manager", "local", "--host", "127.0.0.1", "--port", port]
     padded = np.where(np.arange(40) < np.arange(9, 41)[:, None, None], X, np.nan)
     with serving(command, port):
         for cases in X, X[:1, :, :25], np.tile(X, 2), padded:
             inputs = np.where(np.isnan(cases), None, cases).tolist()
-            request = Request(
-                f"http://127.0.0.1:{port}/invocations",
-                json.dumps({"inputs": inputs}).encode(),
-                {"Content-Type": "application/json"},
-            )
-            with urlopen(request) as reply:
-                assert json.load(reply)["predictions"] == model.predict(cases).tolist()
+            assert ask(inputs) == model.predict(cases).tolist()
+        assert ask(X.astype(int).tolist()) == model.predict(X.astype(int)).tolist()
+        assert ask({"heat": X[:, 1].tolist(), "flow": X[:, 0].tolist()}) == wanted
