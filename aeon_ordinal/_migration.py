@@ -170,8 +170,21 @@ def _anomaly_detector(state: State) -> State:
     return state | {"_least_usual": 1e-8} if "encoder_" in state else state
 
 
-def _channel_selector(state: State) -> State:
-    return state | {"_n_lags": 5} if "_state" in state else state
+def _selector(state: State) -> State:
+    """Undo the scaling of the cases, which ``fit`` kept as ``partial_fit`` did."""
+    if "_state" not in state:
+        return state
+    old = state["_state"]["reduct"]
+    unit = np.where(old["span"] > 0, old["span"], 1)
+    if "weights" in old:
+        unit = unit * len(unit) ** 0.5 / old["weights"]
+        state["_n_lags"] = 5
+    old["cases"] = old.pop("table") * unit + old["origin"]
+    for name, field in ("dependency", "on_selected"), ("target", "on_all"):
+        regions = -np.expm1(old[field] * -(1 / (2 * old["sigma"] ** 2)))
+        state["_state"][name] = float(regions.mean())
+    state["_state"]["n_cases"] = len(old["codes"])
+    return state
 
 
 def _shapelet_tree(state: State) -> State:
@@ -181,7 +194,8 @@ def _shapelet_tree(state: State) -> State:
 
 
 UPGRADES: dict[str, Callable[[State], State]] = {
-    "FuzzyRoughChannelSelector": _channel_selector,
+    "FuzzyRoughChannelSelector": _selector,
+    "FuzzyRoughSelector": _selector,
     "HierarchicalClassifier": _hierarchical_classifier,
     "OrdinalRidgeClassifier": _ordinal_ridge,
     "OrdinalShapeletClassifier": _ordinal_classifier,

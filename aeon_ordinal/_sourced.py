@@ -23,17 +23,21 @@ class _Sourced(list[np.ndarray]):
     source: pd.DataFrame | DataArray
 
 
+def with_source(cases: Collection, X: SeriesLike) -> Collection:
+    """Let cleaned cases remember ``X``, if it says more than their values."""
+    if isinstance(X, pd.DataFrame) or is_labelled(X):
+        cases = _Sourced(cases)
+        cases.source = X
+    return cases
+
+
 class KeepsSource(CleansSeries):
     """For the transformers that return series, or that learn from labels."""
 
     def _preprocess_collection(
         self, X: SeriesLike, store_metadata: bool = True
     ) -> Collection:
-        cases = super()._preprocess_collection(X, store_metadata)
-        if isinstance(X, pd.DataFrame) or is_labelled(X):
-            cases = _Sourced(cases)
-            cases.source = X
-        return cases
+        return with_source(super()._preprocess_collection(X, store_metadata), X)
 
     def _label_like(
         self,
@@ -62,6 +66,6 @@ class KeepsSource(CleansSeries):
 
 
 def check_source_order(X: Collection, y: Labels | None) -> None:
-    """As ``check_case_order``, for the cases that ``KeepsSource`` has cleaned."""
+    """As ``check_case_order``, for the cases that ``with_source`` has returned."""
     if isinstance(X, _Sourced):
         check_case_order(X.source, y)

@@ -68,7 +68,7 @@ def last_tenth(name, X, y, hierarchy, n_orders=3):
         refit = seconds(lambda selector=selector: selector.fit(X, y))
         for seed in range(n_orders):
             old, new = np.split(np.random.default_rng(seed).permutation(len(X)), [cut])
-            start = clone(selector).fit(X[old], y[old])
+            start = clone(selector).partial_fit(X[old], y[old])
 
             def take(prune, start=start, rest=(X[new], y[new])):
                 return copy(start).partial_fit(*rest, prune=prune)

@@ -37,8 +37,9 @@ def test_a_new_default_changes_no_answer(name, params, constant, value, monkeypa
 
 
 def test_a_channel_selector_describes_later_batches_as_it_did_the_first(monkeypatch):
-    (one, new), (other, _) = (fitted("FuzzyRoughChannelSelector") for _ in range(2))
+    model, new = fitted("FuzzyRoughChannelSelector")
     y = np.resize(["none", "mild"], len(new))
+    one, other = (model.clone().partial_fit(new[::-1], y) for _ in range(2))
     one.partial_fit(new, y)
     monkeypatch.setattr("aeon_ordinal.transformations._fuzzy_rough_channels.N_LAGS", 2)
     assert other.partial_fit(new, y).dependency_ == one.dependency_

@@ -60,9 +60,20 @@ class Paper:
         return chosen
 
 
+def inliers(column):
+    """All but the values that lie far beyond the middle nine tenths."""
+    cut = -(-len(column) // 20) if len(column) >= 10 else 0
+    low, high = np.sort(column)[[cut, -1 - cut]]
+    margin = 1.5 * (high - low) or np.inf
+    return column[(low - margin <= column) & (column <= high + margin)]
+
+
 def unit(X):
-    span = np.ptp(X, axis=0)
-    return (X - X.min(axis=0)) / np.where(span > 0, span, 1)
+    def scale(column):
+        kept = inliers(column)
+        return np.clip((column - kept.min()) / (np.ptp(kept) or 1), -2, 3)
+
+    return np.apply_along_axis(scale, 0, X)
 
 
 def gaps(scaled):
@@ -138,7 +149,7 @@ def test_each_batch_follows_the_incremental_algorithm(data, strategy, sigma, bat
             break
         selector.partial_fit(X[end : end + size], y[end : end + size], prune=prune)
         end += size
-        scaled = (X[:end] - X[0]) / selector.scale_
+        scaled = np.clip((X[:end] - selector._reduct().origin) / selector.scale_, -2, 3)
         paper = Paper(gaps(scaled), y[:end], strategy, selector.sigma_)
         chosen = paper.prune(paper.grow(chosen)) if prune else paper.grow(chosen)
         assert selector.selected_.tolist() == chosen
@@ -166,7 +177,7 @@ def test_the_papers_example_of_negatives(strategy, own, negatives):
 
 def test_the_scale_is_kept_until_a_range_has_grown_greatly():
     X, y = table(0)
-    selector = FuzzyRoughSelector().fit(X, y)
+    selector = FuzzyRoughSelector().partial_fit(X, y)
     selector.partial_fit(1.5 * X, y)
     assert_array_equal(selector.scale_, np.ptp(X, axis=0))
     selector.partial_fit(10 * X, y)
@@ -177,7 +188,7 @@ def test_the_scale_is_kept_until_a_range_has_grown_greatly():
 def test_old_cases_are_not_compared_while_the_selection_holds(prune, monkeypatch):
     noise, y = table(0, 300, 2)
     X = np.column_stack([y % 3, y // 3]) + noise / 100
-    selector = FuzzyRoughSelector(sigma=0.05).fit(X[:200], y[:200])
+    selector = FuzzyRoughSelector(sigma=0.05).partial_fit(X[:200], y[:200])
     starts, compare, before = [], pairs._compare, selector.steps_
 
     def spy(*args):
@@ -194,7 +205,9 @@ def test_old_cases_are_not_compared_while_the_selection_holds(prune, monkeypatch
 def test_threads_and_the_size_of_tasks_change_nothing(monkeypatch):
     def run(n_jobs):
         selector = FuzzyRoughSelector(hierarchy=TREE, n_jobs=n_jobs)
-        return selector.fit(X[:200], y[:200]).partial_fit(X[200:], y[200:]).steps_
+        return (
+            selector.partial_fit(X[:200], y[:200]).partial_fit(X[200:], y[200:]).steps_
+        )
 
     X, y = table(0, 400, 50, "discrete")
     expected = run(1)
@@ -227,7 +240,8 @@ def test_channels_are_selected_as_whole_features(
     X = [case.reshape(n_channels, 20)[:, : 11 + i % 9] for i, case in enumerate(X)]
     found = np.array([[np.ravel(summary(row)) for row in case] for case in X])
     df = len(set(y)) - 1, len(y) - len(set(y))
-    ratios = stats.f_oneway(*(found[y == label] for label in set(y))).statistic
+    tame = unit(found).clip(0, 1)
+    ratios = stats.f_oneway(*(tame[y == label] for label in set(y))).statistic
     shares, chance = (f / (f + df[1] / df[0]) for f in (ratios, stats.f.isf(0.01, *df)))
     scaled = unit(found) * np.maximum((shares - chance) / np.max(shares - chance), 1e-3)
     by_channel = [gaps(channel).mean(axis=0) for channel in scaled.swapaxes(0, 1)]
@@ -247,7 +261,9 @@ def test_channels_in_batches_keep_an_exact_dependency(size):
     found = describe(pack(X), selector.n_segments, N_LAGS)
     for end in range(size, 91, size):
         selector.partial_fit(X[end - size : end], y[end - size : end])
-        scaled = found[:end] / selector._reduct().unit
+        reduct = selector._reduct()
+        fences = (reduct.origin + reach * reduct.span for reach in (-2, 3))
+        scaled = found[:end].clip(*fences) / reduct.unit
         by_channel = [gaps(channel.T).sum(axis=0) for channel in scaled.T]
         paper = Paper(np.array(by_channel), y[:end], "inclusive", selector.sigma_)
         assert_allclose(selector.dependency_, paper.dependency(selector.selected_))

@@ -2,6 +2,7 @@
 
 import signal
 import tracemalloc
+from pathlib import Path
 
 import joblib
 import matplotlib.pyplot as plt
@@ -56,7 +57,8 @@ def test_it_is_a_scikit_learn_selector():
     assert kept.equals(frame.iloc[:, columns])
     assert selector.get_feature_names_out().tolist() == list(kept)
     assert_array_equal(selector.inverse_transform(kept), X * selector.get_support())
-    for method in (selector.transform, selector.partial_fit):
+    fed = clone(selector).partial_fit(frame, Y)
+    for method in (selector.transform, fed.partial_fit):
         with pytest.raises(ValueError, match="same order"):
             method(frame[NAMES[::-1]], Y)
     with pytest.raises(NotFittedError):
@@ -181,7 +183,7 @@ def test_a_capped_selection_outgrows_a_poor_start():
 
 
 def test_a_new_strategy_applies_to_the_old_cases_too():
-    selector = FuzzyRoughSelector(hierarchy=TREE, sigma=0.5).fit(X, Y)
+    selector = FuzzyRoughSelector(hierarchy=TREE, sigma=0.5).partial_fit(X, Y)
     selector.set_params(strategy="sibling").partial_fit(X[:1], Y[:1])
     fresh = clone(selector).fit(np.vstack([X, X[:1]]), [*Y, Y[0]])
     assert_allclose(selector.full_dependency_, fresh.full_dependency_)
@@ -269,7 +271,9 @@ FuzzyRoughSelector(n_jobs=2, verbose=True).fit(X, np.arange(len(X)) % 4)
 def test_the_plot_shows_each_step_under_its_name():
     frame = pd.DataFrame(X, columns=NAMES)
     selector = (
-        FuzzyRoughSelector().fit(frame[:30], Y[:30]).partial_fit(frame[30:], Y[30:])
+        FuzzyRoughSelector()
+        .partial_fit(frame[:30], Y[:30])
+        .partial_fit(frame[30:], Y[30:])
     )
     ax, log = plot_selection(selector), selector.steps_
     ax.figure.canvas.draw()
@@ -284,3 +288,46 @@ def test_the_plot_shows_each_step_under_its_name():
     with pytest.raises(TypeError, match="FuzzyRoughSelector"):
         plot_selection(RidgeClassifier())
     plt.close("all")
+
+
+@BOTH
+def test_fit_keeps_nothing_of_any_case(cls, X):
+    def arrays(selector):
+        state = selector._state["reduct"].values()
+        return [part for part in state if isinstance(part, np.ndarray)]
+
+    fitted, fed = cls().fit(X, Y), cls().partial_fit(X, Y)
+    assert not any(len(part) == len(X) for part in arrays(fitted))
+    assert not any(np.isin(X, part).any() for part in arrays(fitted))
+    assert fitted.prune().steps_.equals(fed.steps_)
+    assert (fitted.dependency_, fitted.n_cases_seen_) == (fed.dependency_, len(X))
+    with pytest.raises(ValueError, match="fit keeps none"):
+        fitted.partial_fit(X, Y)
+
+
+@pytest.mark.parametrize("cls", [FuzzyRoughSelector, FuzzyRoughChannelSelector])
+def test_a_selector_of_format_1_takes_more_batches(cls):
+    folder = Path(__file__).with_name("saved_models") / "format_1"
+    old, new, _ = joblib.load(folder / f"{cls.__name__}.joblib")
+    assert_allclose(old.dependency_, old.steps_["dependency"].iloc[-1])
+    reduct, y = old._reduct(), np.resize(["none", "mild", "severe"], 9)
+    points = reduct.table.reshape(9, -1)
+    gaps = ((points[:, None] - points) ** 2).sum(axis=2)
+    assert_allclose(np.where(y[:, None] != y, gaps, np.inf).min(1), reduct.on_all)
+    assert old.partial_fit(new, y).n_cases_seen_ == 18
+
+
+@pytest.mark.parametrize("method", ["fit", "fit_transform", "partial_fit"])
+def test_labels_indexed_in_another_order_are_refused(method):
+    frame, y = pd.DataFrame(X), pd.Series(Y)
+    learn = getattr(FuzzyRoughSelector().partial_fit(frame, y), method)
+    with pytest.raises(ValueError, match="another order"):
+        learn(frame, y[::-1])
+
+
+def test_a_very_wide_table_is_refused_unless_few_features_are_wanted():
+    wide, y = np.random.default_rng(0).normal(size=(20, 100_000)), np.arange(20) % 4
+    with pytest.raises(ValueError, match="Set max_features"):
+        FuzzyRoughSelector().fit(wide, y)
+    for params in {"max_features": 5}, {"sigma": 0.2}:
+        assert len(FuzzyRoughSelector(**params).fit(wide, y).selected_) <= 5

@@ -10,7 +10,7 @@ import aeon_ordinal
 PACKAGE = Path(aeon_ordinal.__file__).parent
 CORES = "learners _features _shapelets _hierarchy _fuzzy_rough _trep"
 LAYERS = [
-    "labels _compile _extras _frames _lanes _packed _typing _workers",
+    "labels _compile _extras _frames _lanes _outliers _packed _typing _workers",
     CORES,
     "metrics datasets _labelled _layout _params _saving _series _sourced _table",
     "transformations tabular",

@@ -28,13 +28,14 @@ class ChannelReduct(Reduct):
     @property
     def unit(self) -> np.ndarray:
         # A channel adds at most 1 to a distance, as a column does.
-        return super().unit * len(self.origin) ** 0.5 / self.weights
+        return super().unit * len(self.span) ** 0.5 / self.weights
 
     def _append(self, batch: np.ndarray) -> bool:
         rescaled = super()._append(batch)
-        weights = relevance(self.table, self.codes)
+        inliers = self.cases.clip(*self.limits) - self.origin
+        weights = relevance(inliers / super().unit, self.codes)
         if rescaled or np.abs(weights - self.weights).max() > _MOST_DRIFT:
-            self.table, self.weights = self.table * (weights / self.weights), weights
+            self.weights = weights
             return True
         return False
 

@@ -1,9 +1,9 @@
 """A reduct that follows the data as they arrive."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from tqdm import tqdm
@@ -11,11 +11,16 @@ from tqdm import tqdm
 from aeon_ordinal._fuzzy_rough.greedy import TIE, Greedy, dependency
 from aeon_ordinal._fuzzy_rough.pairs import nearest, nearest_without
 from aeon_ordinal._fuzzy_rough.screen import CodedLabels, Points
+from aeon_ordinal._outliers import inlier_limits
 from aeon_ordinal._workers import Workers
 
 PAPER_SIGMA = 0.2
 REACH = 4  # by default, the median nearest negative has the similarity exp(-REACH)
 MOST_GROWTH = 3  # of a range, before a new scale. The screen needs values under 4.
+_LEAST_KEPT = 2 / 3  # of a range, once outliers are known as such, before a new scale
+_OUTLIERS = {"share": 0.05, "reach": 1.5}
+_MOST_WORK = 5e11  # selected x features x (cases + _OVERHEAD): several minutes
+_OVERHEAD = 100  # what a step costs for each feature, in cases
 STEP_FIELDS = ("feature", "added", "gain", "dependency", "target", "n_cases")
 
 
@@ -37,9 +42,11 @@ class Reduct:
     worked on, and thrown away after an error, with no harm to ``state``.
     """
 
-    table: np.ndarray = field(default_factory=_NOTHING)  # (value - origin) / unit
+    cases: np.ndarray = field(default_factory=_NOTHING)  # the table, before scaling
     origin: np.ndarray = field(default_factory=_NOTHING)
-    limits: np.ndarray = field(default_factory=_NOTHING)  # the least and greatest seen
+    limits: np.ndarray = field(
+        default_factory=_NOTHING
+    )  # the least and greatest inlier
     span: np.ndarray = field(default_factory=_NOTHING)  # the ranges that set the scale
     codes: np.ndarray = field(default_factory=partial(np.empty, 0, np.int64))
     negatives: np.ndarray = field(default_factory=partial(np.empty, (0, 0), bool))
@@ -55,6 +62,25 @@ class Reduct:
     @property
     def unit(self) -> np.ndarray:
         return np.where(self.span > 0, self.span, 1)
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """The scaled cases. An outlier stays apart, but within a range's growth."""
+        low, high = self._fences
+        table = self.cases.clip(low, high)
+        return np.divide(
+            np.subtract(table, self.origin, out=table), self.unit, out=table
+        )
+
+    @property
+    def state(self) -> dict[str, object]:
+        return vars(replace(self))  # a new object has no cached table
+
+    def without_cases(self) -> Self:
+        """Keep the selection and its scale, and nothing of any one case."""
+        private = "cases", "origin", "limits", "on_all", "on_selected", "without"
+        kept = {k: v for k, v in self.state.items() if k not in (*private, "codes")}
+        return type(self)(**kept)  # type: ignore[arg-type]
 
     @property
     def dependency(self) -> float:
@@ -118,24 +144,46 @@ class Reduct:
             self._update_without(settings)
 
     def _append(self, batch: np.ndarray) -> bool:
-        """Scale and store a batch. Return whether old distances have changed."""
-        limits = np.array([batch.min(axis=0), batch.max(axis=0)])
-        if not len(self.table):
-            self.table, self.origin, self.limits = batch[:0], limits[0], limits
-            self.span = np.zeros_like(self.origin)
-        both = np.concatenate([limits, self.limits])
-        self.limits = np.array([both.min(axis=0), both.max(axis=0)])
-        extent, unit = np.ptp(both, axis=0), self.unit
+        """Store a batch, and renew the scale if need be. Say whether it changed."""
+        n_old = len(self.cases)
+        if not n_old:
+            self.cases, self.origin = batch[:0], np.zeros(batch.shape[1:])
+            self.span, self.limits = self.origin, np.array([self.origin] * 2)
+        self.cases = np.concatenate([self.cases, batch])
+        vars(self).pop("table", None)
+        stale = (batch.min(0) < self.limits[0]) | (batch.max(0) > self.limits[1])
+        stale |= len(self.cases).bit_length() > n_old.bit_length()
+        self.limits = self.limits.copy()
+        self.limits[:, stale] = inlier_limits(self.cases[:, stale].T, **_OUTLIERS)
+        (least, most), (low, high) = self.limits, self._fences
+        extent = most - least
+        outgrown = (extent > MOST_GROWTH * self.span) | (least < low) | (most > high)
         # A column that was constant adds nothing to old distances, on any scale.
         constant = self.span == 0
-        rescale = bool((extent > MOST_GROWTH * self.span)[~constant].any())
+        rescale = bool((outgrown | (extent < _LEAST_KEPT * self.span))[~constant].any())
+        self.origin = np.where(constant | rescale, least, self.origin)
         self.span = np.where(constant | rescale, extent, self.span)
-        table = np.empty((len(self.table) + len(batch), *self.origin.shape))
-        old, new = np.split(table, [len(self.table)])
-        np.multiply(self.table, np.where(constant, 0, unit) / self.unit, out=old)
-        np.divide(np.subtract(batch, self.origin, out=new), self.unit, out=new)
-        self.table = table
         return rescale
+
+    @property
+    def _fences(self) -> tuple[np.ndarray, np.ndarray]:
+        reach = MOST_GROWTH * self.span
+        return self.origin + self.span - reach, self.origin + reach
+
+    def _check_work(self, settings: Settings) -> None:
+        """Refuse a search that would select too many of too many features."""
+        n_cases, width, n_features = self.cases.shape
+        # Average features would have to make up this share of the whole distance.
+        needed = -np.log(1 - self.target + settings.epsilon + TIE) / self._rate
+        share = np.clip(needed / max(np.median(self.on_all), TIE), 0, 1)
+        count = min(share * n_features, settings.max_features) - len(self.selected)
+        most = int(_MOST_WORK / n_features / (n_cases * width + _OVERHEAD))
+        if count > max(most, 1):
+            raise ValueError(
+                f"This would select about {count:,.0f} of {n_features:,} features, "
+                f"and the limit for {n_cases:,} cases is {most:,}. Set max_features or "
+                "a smaller sigma, or filter the features first, as SelectKBest does."
+            )
 
     def _natural_sigma(self) -> float:
         apart = self.on_all[(self.on_all > 0) & (self.on_all < np.inf)]
@@ -152,11 +200,12 @@ class Reduct:
 
     def _wants_more(self, settings: Settings) -> bool:
         return not self.selected or (
-            len(self.selected) < min(settings.max_features, self.table.shape[2])
+            len(self.selected) < min(settings.max_features, self.cases.shape[2])
             and not self._suffices(self.dependency, settings)
         )
 
     def _grow(self, settings: Settings) -> None:
+        self._check_work(settings)
         known = self.on_selected if self.selected else None
         greedy = Greedy(
             self.table, self._labels, self.selected, known, self._rate, settings.workers

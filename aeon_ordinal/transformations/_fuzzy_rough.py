@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
 
+from aeon_ordinal._sourced import with_source
 from aeon_ordinal._table import check_table, stack_cases
 from aeon_ordinal._typing import Collection, Hierarchy, Labels, Params, TableLike
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
@@ -17,9 +18,10 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
 
     The *dependency* of a set of features is the mean, over cases, of
     ``1 - exp(-d**2 / (2 * sigma**2))``, where d is the distance to the case's nearest
-    negative, with features scaled to [0, 1]. A *reduct* has a dependency within
-    ``epsilon`` of that of all the features, and no feature to spare. ``fit`` finds one
-    greedily, and ``partial_fit`` keeps it up to date as cases arrive.
+    negative, with all but the outliers of each feature scaled to [0, 1]. A *reduct* has
+    a dependency within ``epsilon`` of that of all the features, and no feature to
+    spare. ``fit`` finds one greedily, and ``partial_fit`` keeps one up to date as cases
+    arrive.
 
     Parameters
     ----------
@@ -54,9 +56,9 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
     sigma_ : float
         The width in use.
     scale_ : ndarray
-        Distances are taken on ``X / scale_``.
+        Each column's range without its outliers, which is the unit of distance.
     n_cases_seen_, n_features_in_ : int
-        The size of the data so far, of which the selector keeps a scaled copy.
+        The size of the data so far.
     feature_names_in_ : ndarray
         The names of the columns, if they had any.
 
@@ -69,7 +71,7 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
     --------
     >>> X = [[0, 5, 0], [0, 5, 1], [0, 5, 1], [1, 5, 1]]
     >>> y = ["ok", "ill/mild", "ill/mild", "ill/severe"]
-    >>> selector = FuzzyRoughSelector(hierarchy="/").fit(X[:3], y[:3])
+    >>> selector = FuzzyRoughSelector(hierarchy="/").partial_fit(X[:3], y[:3])
     >>> selector.get_support()
     array([False, False,  True])
     >>> selector.partial_fit(X[3:], y[3:]).selected_
@@ -108,12 +110,13 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
 
     def _preprocess_collection(
         self, X: TableLike, store_metadata: bool = True
-    ) -> np.ndarray:
+    ) -> Collection:
         # A row is no series: aeon would warn of flat ones, and ignore column names.
-        X = check_table(self, _as_table(X), store_metadata, _LARGEST, allow_nan=False)
-        if store_metadata:
-            self.metadata_ = self._get_X_metadata(X)
-        return X
+        table = check_table(self, _as_table(X), store_metadata, _LARGEST, False)
+        if not store_metadata:
+            return table
+        self.metadata_ = self._get_X_metadata(table)
+        return with_source(table, X)
 
     def _check_shape(self, X: np.ndarray) -> None:
         """scikit-learn has counted the columns."""
@@ -122,7 +125,7 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
         return np.asarray(X, np.float64)[:, None]
 
     def _transform(self, X: np.ndarray, y: Labels | None = None) -> np.ndarray:
-        return X[:, self.get_support()]
+        return np.asarray(X)[:, self.get_support()]
 
     def _get_support_mask(self) -> np.ndarray:
         selected = self.selected_

@@ -10,6 +10,7 @@ import pandas as pd
 from aeon.transformations.collection import BaseCollectionTransformer
 from sklearn.utils import check_scalar
 
+from aeon_ordinal._frames import check_case_order
 from aeon_ordinal._fuzzy_rough.reduct import STEP_FIELDS, Reduct, Settings
 from aeon_ordinal._fuzzy_rough.screen import CodedLabels
 from aeon_ordinal._params import check_choice, check_count, workers_of
@@ -26,6 +27,9 @@ _MOST_NODES = 20_000  # which classes are negatives of which takes a byte for ea
 class _State(TypedDict):
     classes: list[Hashable]
     reduct: dict  # by name, the fields of _core
+    dependency: float
+    target: float
+    n_cases: int
 
 
 class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
@@ -45,7 +49,9 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
     def partial_fit(self, X: Collection, y: Labels, prune: bool = True) -> Self:
         """Take in more cases, and select more if the selection no longer suffices.
 
-        If this raises an error or is interrupted, the selector is as it was.
+        The selector keeps every case and label that it is given this way, and they are
+        saved with it. ``fit`` keeps none, so this cannot follow it. If this raises an
+        error or is interrupted, the selector is as it was.
 
         Parameters
         ----------
@@ -56,6 +62,12 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
         """
         if not self.is_fitted:
             self.reset()
+        elif not len(self._reduct().cases):
+            raise ValueError(
+                "partial_fit needs the earlier cases, and fit keeps none. Give every "
+                "batch, the first too, to partial_fit of a new selector."
+            )
+        check_case_order(X, y)
         X = self._preprocess_collection(X, store_metadata=not self.is_fitted)
         self._check_shape(X)
         self._learn(X, y, prune)
@@ -64,8 +76,9 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
     def prune(self) -> Self:
         """Drop whatever the dependency does not need, the earliest selected first."""
         reduct = self._reduct()
-        reduct.prune(self._settings())
-        self._keep(self._state["classes"], reduct)
+        if len(reduct.cases):  # fit has none, and has pruned already
+            reduct.prune(self._settings())
+            self._keep(self._state["classes"], reduct)
         return self
 
     @property
@@ -83,11 +96,11 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
 
     @property
     def dependency_(self) -> float:
-        return self._reduct().dependency
+        return self._fitted_state()["dependency"]
 
     @property
     def full_dependency_(self) -> float:
-        return self._reduct().target
+        return self._fitted_state()["target"]
 
     @property
     def sigma_(self) -> float:
@@ -95,7 +108,7 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
 
     @property
     def n_cases_seen_(self) -> int:
-        return len(self._reduct().codes)
+        return self._fitted_state()["n_cases"]
 
     def _describe(self, X: Collection) -> np.ndarray:
         """The cases as a float64 array of shape (cases, width, features)."""
@@ -106,7 +119,9 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
 
     def _fit(self, X: Collection, y: Labels) -> None:
         self._learn(X, y, prune=True)
-        if np.isinf(self._reduct().on_all).all():
+        reduct = self._reduct()
+        self._state["reduct"] = reduct.without_cases().state
+        if np.isinf(reduct.on_all).all():
             warnings.warn(
                 f"Under strategy={self.strategy!r} no class in y has another to be "
                 "told from, so the selection is arbitrary.",
@@ -141,7 +156,13 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
         self._keep(classes, reduct)
 
     def _keep(self, classes: list[Hashable], reduct: Reduct) -> None:
-        self._state = {"classes": classes, "reduct": vars(reduct)}
+        self._state = {
+            "classes": classes,
+            "reduct": reduct.state,
+            "dependency": reduct.dependency,
+            "target": reduct.target,
+            "n_cases": len(reduct.codes),
+        }
         self.is_fitted = True
 
     def _negatives(self, classes: list[Hashable]) -> np.ndarray:
@@ -178,5 +199,8 @@ class BaseFuzzyRough(CarriesFormat, BaseCollectionTransformer):
         return Settings(sigma, float(self.epsilon), most, workers_of(self))
 
     def _reduct(self) -> Reduct:
+        return self._core(**self._fitted_state()["reduct"])
+
+    def _fitted_state(self) -> _State:
         self._check_is_fitted()
-        return self._core(**self._state["reduct"])
+        return self._state

@@ -86,7 +86,7 @@ class FuzzyRoughChannelSelector(KeepsSource, BaseFuzzyRough, BaseChannelSelector
             self._n_lags = N_LAGS
         n_segments = check_count(self.n_segments, "n_segments", most=1000)
         table = describe(pack(X), n_segments, self._n_lags)
-        if self.is_fitted and table.shape[1] != self._reduct().table.shape[1]:
+        if self.is_fitted and table.shape[1] != self._reduct().cases.shape[1]:
             raise ValueError("n_segments has changed since the first batch. Call fit.")
         return table
 
