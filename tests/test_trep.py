@@ -89,8 +89,9 @@ def test_a_seed_reproduces_and_torch_is_left_alone(encoder):
     assert torch.is_grad_enabled()
 
 
-def test_it_trains_where_gradients_are_off(encoder):
-    with torch.no_grad():
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_it_trains_where_gradients_are_off(encoder, mode):
+    with mode():
         assert_array_equal(small().fit_transform(X), encoder.transform(X))
         assert not torch.is_grad_enabled()
 

@@ -86,9 +86,9 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
         check_count(self.baseline, "baseline", 0)
         # An encoder would ignore a channel that never moved, but any move is news.
-        self._fit_encoder(X, _FLAT_SPREAD)
+        changes = self._fit_encoder(X, _FLAT_SPREAD)
         self._least_usual = _LEAST_USUAL
-        hidden, moves = self._moves(X, max(0, X.shape[1] - MOST_ROWS))
+        hidden, moves = self._moves(changes, max(0, X.shape[1] - MOST_ROWS))
         known = self._known(X)[-len(moves) :]
         if known.sum() < 2:
             raise ValueError("The series has too few known points to learn from.")
@@ -97,7 +97,7 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         self._intercept = ridge.intercept_
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
-        (hidden, moves), known = self._moves(X), self._known(X)
+        (hidden, moves), known = self._moves(self._changes(X)), self._known(X)
         if self.subtract_usual:
             moves -= hidden @ self._coef.T + self._intercept
         scores = pd.Series(np.abs(moves[known]).sum(axis=1))
@@ -108,10 +108,12 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         out[known] = scores
         return out
 
-    def _moves(self, X: np.ndarray, first: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    def _moves(
+        self, changes: np.ndarray, first: int = 0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Each point's representation when it is hidden, and what showing it adds."""
-        hidden = self._encode(X, True, first)
-        return hidden, self._encode(X, False, first) - hidden
+        hidden = self._encode(changes, True, first)
+        return hidden, self._encode(changes, False, first) - hidden
 
     def _known(self, X: np.ndarray) -> np.ndarray:
         return ~np.isnan(X).all(axis=0) & (np.arange(X.shape[1]) >= self._differences)

@@ -84,11 +84,12 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
                 f"A horizon of {horizon} needs a series twice as long; got "
                 f"{y.shape[1]} point(s)."
             )
-        self._fit_encoder(y)
+        changes = self._fit_encoder(y)
         first = max(self.context_, y.shape[1] - horizon - MOST_ROWS)
-        features = self._encode(y, first=first)[:-horizon]
-        changes = np.diff(y[0].astype(float), self._differences)
-        futures = sliding_window_view(changes, horizon)[-len(features) :]
+        features = self._encode(changes, first=first)[:-horizon]
+        is_gap = np.isnan(np.diff(y[0].astype(float), self._differences))
+        targets = np.where(is_gap, np.nan, changes[0, self._differences :])
+        futures = sliding_window_view(targets, horizon)[-len(features) :]
         known = np.isfinite(futures).all(axis=1)
         if known.sum() < 2:
             raise ValueError(
@@ -113,7 +114,8 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
         return fitted.predict_rolling(y, fitted.metadata_["n_timepoints"] - 1)[0]
 
     def _roll(self, series: np.ndarray, first: int) -> np.ndarray:
-        forecasts = self._encode(series, first=first) @ self._coef.T + self._intercept
+        features = self._encode(self._changes(series), first=first)
+        forecasts = features @ self._coef.T + self._intercept
         held = hold_gaps(series)[0]
         for order in reversed(range(self._differences)):
             last = np.diff(np.r_[np.full(order, np.nan), held], order)[first:]

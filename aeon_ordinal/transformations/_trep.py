@@ -11,6 +11,7 @@ from sklearn.utils import check_scalar
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal._layout import conform_one
+from aeon_ordinal._outliers import inlier_limits
 from aeon_ordinal._params import check_choice, check_count, draw_seed
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
@@ -28,7 +29,12 @@ _NEED_TIME = {"divergence", "prediction"}
 _WINDOWS = 20
 _EMBEDDINGS = ("sine", "cosine", "small", "big")
 _MOST_VALUES = 2**30  # from one transform: 8 GB
-_FARTHEST = 1e6  # standard deviations; clipping keeps float32 from overflowing
+_FARTHEST = 10.0  # standard deviations, beyond which an outlier grows as a logarithm
+
+
+def clip_outliers(points: np.ndarray) -> np.ndarray:
+    """Move the outliers of each (channel, time) row to the edge of its other values."""
+    return points.clip(*inlier_limits(points, share=0.02, reach=5)[..., None])
 
 
 class TRepTransformer(KeepsSource, BaseCollectionTransformer):
@@ -182,7 +188,7 @@ class TRepTransformer(KeepsSource, BaseCollectionTransformer):
         return self._encoder().causal(values, context, mask_last, first)
 
     def _fit(self, X: Collection, y: Labels | None = None) -> None:
-        device = self._device()
+        device, torch = self._device(), import_extra("torch")
         from aeon_ordinal._trep.training import Trainer
 
         check_choice(self.pooling, "pooling", POOLINGS)
@@ -194,28 +200,29 @@ class TRepTransformer(KeepsSource, BaseCollectionTransformer):
         self.period_ = min(self._longest, check_count(self.max_length, "max_length", 2))
         self._embedding = self.time_embedding
         self._n_windows = min(_WINDOWS, self._longest)
-        points = np.concatenate(X, axis=1)
+        points = clip_outliers(np.concatenate(X, axis=1))
+        ends = np.cumsum([case.shape[1] for case in X])
         self._fit_scale(points)
         n_iterations = 200 if points.size <= 100_000 else 600
         if self.n_iterations is not None:
             n_iterations = check_count(self.n_iterations, "n_iterations", 0)
         if self.hidden_dims is not None:
             check_count(self.hidden_dims, "hidden_dims")
-        trainer = Trainer(
-            series=[self._standardise(case) for case in X],
-            period=self.period_,
-            output_dims=check_count(self.output_dims, "output_dims"),
-            embedding=self.time_embedding,
-            task_weights=self._task_weights(),
-            frozen_heads=self.heads == "frozen",
-            max_shift=check_count(self.max_shift, "max_shift", 0),
-            precision=self.precision,
-            device=device,
-            rng=np.random.default_rng(draw_seed(self.random_state)),
-            hidden_dims=self.hidden_dims,
-        )
-        with import_extra("torch").enable_grad():  # the caller may have turned it off
-            self._weights, self.history_ = trainer.train(
+        # The caller may have turned gradients off, in either of torch's ways.
+        with torch.inference_mode(False), torch.enable_grad():
+            self._weights, self.history_ = Trainer(
+                series=np.split(self._standardise(points), ends[:-1]),
+                period=self.period_,
+                output_dims=check_count(self.output_dims, "output_dims"),
+                embedding=self.time_embedding,
+                task_weights=self._task_weights(),
+                frozen_heads=self.heads == "frozen",
+                max_shift=check_count(self.max_shift, "max_shift", 0),
+                precision=self.precision,
+                device=device,
+                rng=np.random.default_rng(draw_seed(self.random_state)),
+                hidden_dims=self.hidden_dims,
+            ).train(
                 n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
             )
 
@@ -250,11 +257,14 @@ class TRepTransformer(KeepsSource, BaseCollectionTransformer):
         levels = abs(self._means)
         assumed = fraction * np.where(levels > 0, levels, 1)
         self._spreads = np.where(spreads > FLAT * levels, spreads, assumed)
-        self._farthest = _FARTHEST
+        extremes = np.abs(points.T - self._means).max(axis=0) / self._spreads
+        self._farthest = np.maximum(extremes, _FARTHEST)
 
     def _standardise(self, case: np.ndarray) -> np.ndarray:
         values = (case.T - self._means) / self._spreads
-        return values.clip(-self._farthest, self._farthest).astype(np.float32, "C")
+        near = values.clip(-self._farthest, self._farthest)
+        beyond = np.copysign(np.log1p(np.abs(values - near)), values)
+        return (near + beyond).astype(np.float32, "C")
 
     def _encoder(self) -> Encoder:
         device = self._device(may_have_moved=True)

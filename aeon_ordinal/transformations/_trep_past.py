@@ -11,7 +11,7 @@ from aeon_ordinal._params import check_count
 from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import hold_gaps
 from aeon_ordinal._typing import OneSeries, Params, Seed, Tags
-from aeon_ordinal.transformations._trep import TRepTransformer
+from aeon_ordinal.transformations._trep import TRepTransformer, clip_outliers
 
 MOST_ROWS = 100_000  # the latest, for a ridge
 _LEAST_POINTS = 8
@@ -47,7 +47,8 @@ class EncodesThePast(CarriesFormat):
 
     def _fit_encoder(
         self, series: np.ndarray, flat_spread: float | None = None
-    ) -> None:
+    ) -> np.ndarray:
+        """Train, and return the differenced series to learn from, outliers clipped."""
         self._differences = check_count(self.differences, "differences", 0)
         n_points = series.shape[1] - self._differences
         if n_points < _LEAST_POINTS:
@@ -65,7 +66,9 @@ class EncodesThePast(CarriesFormat):
             encoder.set_params(flat_spread=flat_spread)
         if self.random_state is not None:
             encoder.set_params(random_state=self.random_state)
-        self.encoder_ = encoder.fit([self._changes(series)])
+        changes = self._changes(series)
+        self.encoder_ = encoder.fit([changes])
+        return clip_outliers(changes)
 
     def _changes(self, series: np.ndarray) -> np.ndarray:
         """Difference a series, with NaN for the first steps to keep its length."""
@@ -73,10 +76,9 @@ class EncodesThePast(CarriesFormat):
         return np.hstack([unknown, np.diff(hold_gaps(series), self._differences)])
 
     def _encode(
-        self, series: np.ndarray, mask_last: bool = False, first: int = 0
+        self, changes: np.ndarray, mask_last: bool = False, first: int = 0
     ) -> np.ndarray:
         """Return a row for each step from ``first`` on."""
-        changes = self._changes(series)
         z = self.encoder_._encode_past(changes, self.context_, mask_last, first)
         return z.astype(float)
 
