@@ -270,7 +270,7 @@ def _match(
                     near = near + if_less(cost, limit, 1, 0)
                     block = block + WIDTH
                 p = int(least(if_less(least(best), best, np.inf, where + counting())))
-                n_near = np.float64(total(near))
+                n_near: float = np.float64(total(near))
                 if is_wide:
                     shape = shapes[offsets[s] : offsets[s] + length]
                     profile = _profile(

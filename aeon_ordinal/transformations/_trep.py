@@ -313,4 +313,5 @@ class TRepTransformer(KeepsSource, BaseCollectionTransformer):
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         small: Params = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
+        small |= {"batch_size": 2, "max_length": 4}
         return [small, small | {"pooling": "steps", "time_embedding": None}]
