@@ -8,7 +8,7 @@ from aeon_ordinal._discovery import all_estimators
 if TYPE_CHECKING:
     from aeon_ordinal.labels import LabelTree, OrdinalScale
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LabelTree", "OrdinalScale", "__version__", "all_estimators"]
 
 

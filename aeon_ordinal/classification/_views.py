@@ -87,7 +87,8 @@ def as_table(view: View, output: Collection, width: int | None = None) -> np.nda
             f"{sorted(widths)}. Use series of one length with it."
         )
     table = np.reshape(np.asarray(output), (len(output), -1))
-    table = table.astype(np.promote_types(table.dtype, np.float32), copy=False)
+    dtype = np.promote_types(table.dtype, np.float32).type
+    table = table.astype(dtype, copy=False).view(dtype)  # without any note of grades
     return (
         np.where(infinite, np.nan, table)
         if (infinite := np.isinf(table)).any()

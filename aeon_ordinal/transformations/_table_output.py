@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn import get_config
 
 from aeon_ordinal._frames import is_long
+from aeon_ordinal._layout import mark_grades
 from aeon_ordinal._sourced import KeepsSource
 from aeon_ordinal._typing import Collection
 
@@ -32,6 +33,8 @@ def _indexed(transform: _Transform) -> _Transform:
         self: MakesTable, X: Collection, y: object = None
     ) -> Collection | pd.DataFrame:
         table, source = transform(self, X, y), getattr(X, "source", None)
+        # With the note of the grades, a later step can refuse recoded labels.
+        table = mark_grades(table, self.metadata_.get("grades"))
         if not (isinstance(source, pd.DataFrame) and is_long(source)):
             return table
         own = getattr(self, "_sklearn_output_config", {})

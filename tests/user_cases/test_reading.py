@@ -22,7 +22,7 @@ from aeon_ordinal.datasets import (
     with_metadata,
 )
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
-from aeon_ordinal.transformations import SAX
+from aeon_ordinal.transformations import SAX, SpanFeatures
 
 GRADES = ["none", "mild", "severe"]
 X = np.random.default_rng(0).normal(size=(12, 1, 20)).round(4)
@@ -209,6 +209,7 @@ def loaded(request, tmp_path):
         OrdinalShapeletClassifier(),
         ShapeletTreeClassifier(),
         make_pipeline(SAX(), OrdinalShapeletClassifier()),
+        make_pipeline(SpanFeatures(), OrdinalRidgeClassifier()),
     ],
 )
 def test_alphabetical_codes_are_refused(loaded, model):
