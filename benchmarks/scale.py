@@ -27,7 +27,7 @@ def measure(n_cases):
         "fit_seconds": fitted - start,
         "predict_seconds": perf_counter() - fitted,
         "process_peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "mae": mean_absolute_error(y[n_cases:], predicted),
+        "mae": mean_absolute_error(y[n_cases:], predicted, order=range(4)),
     }
 
 

@@ -17,6 +17,7 @@ from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
+from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.metrics import get_scorer, mean_absolute_error
 from aeon_ordinal.tabular import (
     OrdinalRidgeClassifier,
@@ -135,3 +136,15 @@ def test_a_frozen_view_is_used_as_it_is(view, monkeypatch):
     assert model.fit(X, Y).views_ == [frozen]
     assert len(model.explain(X[:2])) == 2
     assert model.rank_shapelets().empty == isinstance(view, TRepTransformer)
+
+
+def test_a_frozen_view_is_not_given_its_channels_in_another_order():
+    named = with_metadata(np.tile(X[:, :1], (2, 1)), ["heat", "load"])
+    frozen = FrozenEstimator(SpanFeatures().fit(named))
+    for model in (
+        OrdinalShapeletClassifier(features=(), views=[frozen]),
+        HierarchicalClassifier(transformer=frozen),
+    ):
+        model.fit(named, Y)
+        with pytest.raises(ValueError, match=r"channels=\['heat', 'load'\]"):
+            model.fit(named[:, ::-1], Y)

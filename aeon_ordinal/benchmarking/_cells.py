@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import joblib
+import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
@@ -52,7 +53,11 @@ def plan_cells(
         offered = data.groups is not None and not withhold_groups
         for resample, split in enumerate(data.splits):
             for name, estimator in estimators.items():
-                model = configure(estimator, resample, OrdinalScale(data.grades))
+                model = configure(
+                    estimator,
+                    resample,
+                    OrdinalScale._fitted(np.array(data.grades), data.is_guessed),
+                )
                 grouped = offered and takes_groups(model)
                 identity = data_hash, len(data.grades), split, grouped, versions[name]
                 key = settings_hash((model, identity))

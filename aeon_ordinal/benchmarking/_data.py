@@ -53,6 +53,7 @@ class Dataset:
     grades: list
     groups: np.ndarray | None
     splits: list[Split]
+    is_guessed: bool = False  # two words, of which either may be the higher
 
     def take(self, cases: np.ndarray) -> tuple[Collection, np.ndarray]:
         """Return a copy of some cases, and their ranks."""
@@ -150,7 +151,9 @@ def _dataset(parts: list[Cases], order: Order) -> Dataset:
     else:
         train, test = first_split(ranks, groups)
     grades = scale.grades.tolist()
-    return Dataset(cast(Collection, X), ranks, grades, groups, [(train, test)])
+    return Dataset(
+        cast(Collection, X), ranks, grades, groups, [(train, test)], scale.is_guessed
+    )
 
 
 def _plain(X: SeriesLike) -> SeriesLike:

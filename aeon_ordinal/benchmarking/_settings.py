@@ -37,6 +37,9 @@ def configure(model: BaseEstimator, seed: int, scale: OrdinalScale) -> BaseEstim
             case "order", _ if is_ours(owner):
                 _check_order(cast(Order, value), scale)
                 return ranks
+            case "cost", list() | tuple() | np.ndarray() if is_ours(owner):
+                if getattr(owner, "order", None) is None:
+                    scale.cost_matrix(np.asarray(value))  # ranks would hide a guess
             case "scoring", OrdinalScorer() as scorer if scorer.order is not None:
                 _check_order(scorer.order, scale)
                 return replace(scorer, order=ranks)

@@ -28,6 +28,7 @@ from aeon_ordinal.classification._views import (
     View,
     as_block,
     as_table,
+    check_frozen,
     fit_view,
     map_batches,
     overfits,
@@ -177,6 +178,7 @@ class HierarchicalClassifier(BaseDecidingClassifier):
     ) -> None:
         seed = None if self.random_state is None else draw_seed(self.random_state)
         weights = inputs.class_weights(self.class_weight, self.hierarchy_, y)
+        check_frozen(self.transformer, self.metadata_)
         table = self._fit_features(X, y, seed)
         columns = np.searchsorted(self.classes_, y)
         self._parents = parents.find_parents(self.hierarchy_, self._places)

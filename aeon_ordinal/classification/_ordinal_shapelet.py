@@ -27,6 +27,7 @@ from aeon_ordinal.classification._views import (
     FAMILIES,
     View,
     as_block,
+    check_frozen,
     fit_view,
     map_batches,
     overfits,
@@ -202,6 +203,7 @@ class OrdinalShapeletClassifier(BaseOrdinalClassifier):
             return as_block(copy, np.arange(width), X, workers)
 
         for view in self.views_:
+            check_frozen(view, self.metadata_)
             first = sum(self._widths)
             self._widths.append(fit_view(view, X, ranks, workers.n_jobs))
             block = as_block(view, np.arange(first, sum(self._widths)), X, workers)

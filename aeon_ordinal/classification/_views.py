@@ -1,7 +1,8 @@
 """Views: the transformers through which a classifier sees series as tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import gen_even_slices
 
+from aeon_ordinal._layout import Layout, conform
 from aeon_ordinal._params import params_named
 from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
@@ -50,6 +52,13 @@ def fit_view(view: View, X: Collection, y: np.ndarray | None, n_jobs: int) -> in
     else:
         view.fit(pack(X).unpack(), y)
     return transform(view, X[:1]).shape[1]
+
+
+def check_frozen(view: View, layout: Layout | Mapping) -> None:
+    """A view gets channels by position, so a frozen one must know them in that order."""
+    if isinstance(view, FrozenEstimator) and (known := getattr(view, "metadata_", {})):
+        given = cast(Layout, {**layout, "by_name": False})
+        conform([], given, known)
 
 
 def overfits(part: BaseEstimator) -> bool:

@@ -204,3 +204,11 @@ def test_the_catch22_peer_sees_levels_and_learns_from_few_cases():
     assert features.catch24
     means = X.mean(axis=2)
     assert trees.fit(means[:30], y[:30]).score(means[30:], y[30:]) > 0.7
+
+
+def test_a_lopsided_cost_needs_the_order_of_two_words():
+    X, y = np.zeros((8, 1, 5)), np.resize(["low", "high"], 8)
+    models = {"wary": OrdinalShapeletClassifier(cost=[[0, 1], [20, 0]])}
+    assert plan_cells(models, resolve_datasets({"a": (X, y)}, 1, None, ["low", "high"]))
+    with pytest.raises(ValueError, match="which of"):
+        plan_cells(models, resolve_datasets({"a": (X, y)}, 1, None, None))
