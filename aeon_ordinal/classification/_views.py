@@ -55,7 +55,7 @@ def fit_view(view: View, X: Collection, y: np.ndarray | None, n_jobs: int) -> in
 
 
 def check_frozen(view: View, layout: Layout | Mapping) -> None:
-    """A view gets channels by position, so a frozen one must know them in that order."""
+    """A view gets channels by position, so a frozen one must expect that order."""
     if isinstance(view, FrozenEstimator) and (known := getattr(view, "metadata_", {})):
         given = cast(Layout, {**layout, "by_name": False})
         conform([], given, known)

@@ -16,6 +16,7 @@ from aeon_ordinal.benchmarking import PEERS, make_estimator
 from aeon_ordinal.benchmarking._cells import plan_cells
 from aeon_ordinal.benchmarking._data import resolve_datasets
 from aeon_ordinal.benchmarking._version import code_versions, settings_hash
+from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.datasets import make_graded_series
 from aeon_ordinal.metrics import get_scorer
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
