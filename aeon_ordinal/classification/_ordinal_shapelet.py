@@ -29,6 +29,7 @@ from aeon_ordinal.classification._views import (
     FAMILIES,
     View,
     as_block,
+    check_frozen,
     fit_view,
     map_batches,
     overfits,
@@ -208,6 +209,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
             return as_block(copy, np.arange(width), X, workers)
 
         for view in self.views_:
+            check_frozen(view, self.metadata_)
             first = sum(self._widths)
             self._widths.append(fit_view(view, X, ranks, workers.n_jobs))
             block = as_block(view, np.arange(first, sum(self._widths)), X, workers)

@@ -1,6 +1,7 @@
 """Views: the transformers through which a classifier sees series as tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import gen_even_slices
 
+from aeon_ordinal._layout import Layout, conform
 from aeon_ordinal._params import params_named
 from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
@@ -52,6 +54,13 @@ def fit_view(view: View, X: Collection, y: np.ndarray | None, n_jobs: int) -> in
     return transform(view, take_cases(X, slice(1))).shape[1]
 
 
+def check_frozen(view: View, layout: Layout | Mapping) -> None:
+    """A view gets channels by position, so a frozen one must expect that order."""
+    if isinstance(view, FrozenEstimator) and (known := getattr(view, "metadata_", {})):
+        given = cast(Layout, {**layout, "by_name": False})
+        conform([], given, known)
+
+
 def overfits(part: BaseEstimator) -> bool:
     """Whether a view or a selector may fit the labels so well that scores grow bold.
 
@@ -83,7 +92,8 @@ def as_table(view: View, output: Collection, width: int | None = None) -> np.nda
             f"{sorted(widths)}. Use series of one length with it."
         )
     table = np.reshape(np.asarray(output), (len(output), -1))
-    table = table.astype(np.promote_types(table.dtype, np.float32), copy=False)
+    dtype = np.promote_types(table.dtype, np.float32).type
+    table = table.astype(dtype, copy=False).view(dtype)  # without any note of grades
     return (
         np.where(infinite, np.nan, table)
         if (infinite := np.isinf(table)).any()
