@@ -23,9 +23,11 @@ nav:
   - Quick start: index.md
   - Guides:
       - tables.md
+      - windows.md
       - series.md
       - grades.md
       - classifier.md
+      - decisions.md
       - tree.md
       - explanations.md
       - shapelets.md

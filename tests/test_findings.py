@@ -138,7 +138,9 @@ def test_a_dead_channel_is_not_described_by_its_filling(model):
     X = planted()[-1:].copy()
     X.values[:, 1] = np.nan
     why = model.explain(X)[0]
-    assert why.by_channel().finding["Ps30"] == "Ps30 has no readings"
+    assert (
+        why.by_channel().finding["Ps30"] == "Ps30 has no readings, so it was estimated"
+    )
     assert_allclose(why.saliency.sum(), why.score - why.base)
     vis.plot_explanation(why)
 

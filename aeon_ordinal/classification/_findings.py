@@ -45,7 +45,7 @@ class Reader:
         pushes = credits["credit"].to_numpy() * np.sign(credits["credit"].sum())
         name = self.terms.channels[channel]
         if self.dead[channel]:
-            return Finding(f"{name} has no readings", 0, 0)
+            return Finding(f"{name} has no readings, so it was estimated", 0, 0)
         if not pushes.any():
             return Finding(f"{name} has no effect", 0, 0)
         codes, kinds = pd.factorize(credits["kind"])
@@ -98,8 +98,6 @@ class Reader:
             return None
         values = self.statistics[kind][channel]
         low, high = self.usual["ranges"][kind][:, channel]
-        if np.isnan(low).any():
-            return None
         nearest = values.clip(low, high)
         gaps = np.where(np.isclose(values, nearest, 1e-12, 0), 0, values - nearest)
         return gaps / np.where(high > low, high - low, 1)

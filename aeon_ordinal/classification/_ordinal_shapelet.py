@@ -20,8 +20,8 @@ from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._series import clean
 from aeon_ordinal._typing import ClassWeight, Collection, Cost, Order, Seed, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
-from aeon_ordinal.classification._annotated import as_read, static_values, take_cases
 from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
+from aeon_ordinal.classification._cases import WithStatics, take_cases
 from aeon_ordinal.classification._decisions import BaseGradingClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.classification._ledger import Ledger
@@ -32,6 +32,7 @@ from aeon_ordinal.classification._views import (
     FAMILIES,
     View,
     as_block,
+    check_frozen,
     fit_view,
     map_batches,
     overfits,
@@ -155,6 +156,8 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         all_parts, cases = self._parts(), clean(self, X)
         self._scale()._require_direction("The sign of an explanation")
         ledger, terms = self._ledger(all_parts), Terms.of_cases(self, X, len(cases))
+        # What was filled in for a dead channel must not be shown as its readings.
+        dead = [np.isnan(c).all(1, keepdims=True) for c in self._read(X, False)[0]]
 
         def explain(batch: slice) -> list[GradeExplanation]:
             table = self._table(take_cases(cases, batch))
@@ -165,7 +168,8 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
             grades, chances = self._decide(proba).tolist(), self._by_class(proba)
             return [
                 GradeExplanation(
-                    as_read(cases, case), grades[i], chances[i], base,
+                    np.where(dead[case], np.nan, cases[case]),
+                    grades[i], chances[i], base,
                     {name: rows[i] for name, rows in fields.items()},
                     credits[i], ledger, self._usual, terms[case],
                 )
@@ -191,7 +195,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         weights = case_weights(self.class_weight, scale.ranks, y)
         seed = draw_seed(self.random_state)
         self.views_ = self._make_views(len(X[0]), seed)
-        if not static_values(X).empty:
+        if isinstance(X, WithStatics):
             self.views_.append(StaticFeatures())
         blocks = self._fit_views(X, ranks)
         if self.estimator is None:
@@ -226,6 +230,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
             return as_block(copy, np.arange(width), X, workers)
 
         for view in self.views_:
+            check_frozen(view, self.metadata_)
             first = sum(self._widths)
             self._widths.append(fit_view(view, X, ranks, workers.n_jobs))
             block = as_block(view, np.arange(first, sum(self._widths)), X, workers)
