@@ -18,7 +18,6 @@ from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFea
 
 type State = dict[str, Any]  # whatever the file holds
 
-_UNLEARNED = {"_envelope": None, "_imputer": None, "_sharpness": 1.0}
 _MEASURES = [
     "distance",
     "position",
@@ -53,11 +52,17 @@ def _ordinal_classifier(state: State) -> State:
         ]
     )
     state |= {"views_": list(views), "_widths": widths, "_is_guessed": False}
-    state |= _UNLEARNED | {"_filter": None, "_conformity": None}
+    state |= _unlearned(state) | {"_filter": None, "_conformity": None}
     if "estimator_" in state:
         return state | {"_scaling": scaling}
     usual = without_ranges(state["metadata_"]["n_timepoints"] or 64)
     return state | {"head_": _head(state, scaling), "_usual": usual}
+
+
+def _unlearned(state: State) -> State:
+    """What format 1 did not learn. With no imputer, the priors are never read."""
+    priors = np.full(state["n_classes_"], 1 / state["n_classes_"])
+    return {"_envelope": None, "_imputer": None, "_sharpness": 1.0, "_priors": priors}
 
 
 def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
@@ -120,7 +125,7 @@ def _hierarchical_classifier(state: State) -> State:
         if isinstance(model := parent["model"], dict):
             columns = np.arange(model["coef"].shape[1])
             parent["model"] = Ridge(columns, **model, means=np.zeros(len(columns)))
-    return state | _UNLEARNED | {"_steps": steps, "_parents": parents}
+    return state | _unlearned(state) | {"_steps": steps, "_parents": parents}
 
 
 def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:

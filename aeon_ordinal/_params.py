@@ -4,8 +4,11 @@ from collections.abc import Collection
 from numbers import Integral
 
 from aeon.utils.validation import check_n_jobs
+from sklearn import get_config
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._typing import Seed
 from aeon_ordinal._workers import Workers
@@ -48,6 +51,23 @@ def params_named(estimator: BaseEstimator, name: str) -> dict[str, object]:
     """The parameters of this name, in an estimator or in any part of it."""
     params = estimator.get_params()
     return {key: params[key] for key in params if key.split("__")[-1] == name}
+
+
+def fit_params(estimator: BaseEstimator, **given: object) -> dict[str, object]:
+    """Keep the values that ``fit`` takes. A pipeline's go to its last step."""
+    if isinstance(estimator, Pipeline):
+        step, last = estimator.steps[-1]
+        if get_config()["enable_metadata_routing"]:  # then a step must ask for them
+            return {}
+        return {
+            f"{step}__{name}": value
+            for name, value in fit_params(last, **given).items()
+        }
+    return {
+        name: value
+        for name, value in given.items()
+        if value is not None and has_fit_parameter(estimator, name)
+    }
 
 
 def workers_of(estimator: BaseEstimator) -> Workers:

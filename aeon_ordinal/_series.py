@@ -116,6 +116,8 @@ def clean_cases(
     values[starts[dead.ravel()]] = 0
     cases = _bridge(series._replace(values=values))
     for case in np.flatnonzero(dead.any(axis=1)):
+        if dead[case].all():
+            raise ValueError(f"Case {case} is all NaN. Drop it.")
         if imputer is None:
             raise ValueError(
                 f"Case {case} is all NaN in channel {dead[case].argmax()}. Drop the "
@@ -133,8 +135,7 @@ def without_padding(series: Packed) -> Packed:
     known, starts = np.flatnonzero(~is_gap), series.offsets[:-1]
     lasts = np.append(-1, known)[np.searchsorted(known, series.offsets[1:])]
     ends = (lasts - starts).reshape(series.n_cases, -1).max(axis=1) + 1
-    if ends.min() < 1:
-        raise ValueError(f"Case {ends.clip(0).argmin()} is all NaN. Drop it.")
+    ends = ends.clip(1)
     if (ends == series.lengths).all():
         return series
     points = spans(starts, ends.repeat(series.n_channels))

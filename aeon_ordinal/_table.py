@@ -1,5 +1,7 @@
 """Users' tables of features, checked in one place."""
 
+from zlib import crc32
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -7,6 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from aeon_ordinal._typing import TableLike
+
+_GROUPS = "aeon_ordinal.groups"
 
 
 def stack_cases(X: TableLike) -> TableLike:
@@ -35,6 +39,7 @@ def check_table(
     table = validate_data(
         estimator, X, reset=fitting, dtype=["f8", "f4"], ensure_all_finite=False
     )
+    table = table.view(table.dtype.type)  # a model keeps no note that came with it
     if -largest <= float(table.min()) <= float(table.max()) <= largest:
         return table
     bad = np.abs(table, dtype=float) > largest
@@ -68,6 +73,24 @@ def check_groups(groups: ArrayLike | None, n_cases: int) -> np.ndarray | None:
     if codes.min() < 0:
         raise ValueError(f"The group of case {codes.argmin()} is missing. Give it one.")
     return codes
+
+
+def note_groups(table: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Note the rows' groups in a table's dtype, for the next step of a pipeline."""
+    note = dict(table.dtype.metadata or ()) | {_GROUPS: (groups, _checksum(table))}
+    return table.view(np.dtype(table.dtype.type, metadata=note))
+
+
+def noted_groups(X: TableLike) -> np.ndarray | None:
+    """Return the groups that were noted in a table, unless its rows have changed."""
+    if isinstance(X, np.ndarray) and _GROUPS in (note := dict(X.dtype.metadata or ())):
+        groups, checksum = note[_GROUPS]
+        return groups if checksum == _checksum(X) else None
+    return None
+
+
+def _checksum(table: np.ndarray) -> int:
+    return crc32(np.ascontiguousarray(table).view(np.uint8).data)
 
 
 def check_weights(sample_weight: ArrayLike | None, n_cases: int) -> np.ndarray:

@@ -231,3 +231,50 @@ def test_what_needs_more_than_a_model_has_says_to_fit_again():
         with pytest.raises(ValueError, match=r"Fit\s+the model again"):
             method(cases)
     assert_array_equal(old.predict_timeline(new)["grade"], old.predict(new))
+
+
+def test_losing_the_only_telling_channel_loses_the_confidence():
+    ranks = np.arange(180) % 3
+    cases = np.random.default_rng(0).normal(size=(180, 3, 20))
+    cases[:, 0] += 2 * ranks[:, None]
+    model = make(OrdinalShapeletClassifier).fit(cases[:120], GRADES[ranks[:120]])
+    new, spare = cases[120:].copy(), cases[120:].copy()
+    new[:, 0] = spare[:, 1] = np.nan
+    assert model.predict_proba(new).max() < 0.5
+    assert (model.predict_interval(new) == GRADES[[0, 2]]).all()
+    assert model.predict_proba(spare).max(axis=1).mean() > 0.85
+    assert model.explain(new[:1])[0].probabilities["worn"] < 0.5
+
+
+@BOTH
+def test_check_learns_from_a_training_set_that_has_faults_of_its_own(cls):
+    train = X[:240].copy()
+    train[:, 2], train[::30, 1], train[:, 0] = np.nan, 0, 0
+    train[:2, 0, 3] = 1  # a switch that is seldom on
+    model, new = make(cls).fit(train, GRADES[RANKS[:240]]), train[1:4].copy()
+    new[:, 2], new[1, 1], new[2] = NEW[0, 2].values, 0, np.nan
+    reasons = model.check(new)["reason"].tolist()
+    assert reasons[:2] == ["", "load is stuck"]
+    assert reasons[2].count("mostly missing") == 3
+
+
+def test_a_grade_with_no_training_case_keeps_its_column():
+    order = ["healthy", "early", "worn", "critical"]
+    model = make(OrdinalShapeletClassifier, order=order).fit(X, GRADES[RANKS])
+    for table in model.predict_timeline(NEW[:48], True), model.predict_groups(NEW[:48]):
+        assert (
+            table.columns[1:].tolist()
+            == table["grade"].cat.categories.tolist()
+            == order
+        )
+        assert not table["early"].any()
+
+
+def test_a_table_of_features_takes_static_values_too():
+    ranks = np.arange(90) % 2
+    noise = with_metadata(np.random.default_rng(0).normal(size=(90, 1, 5)))
+    cases = noise.assign_coords(static_age=("case", 20.0 + 40 * ranks))
+    model = HierarchicalClassifier(transformer="passthrough").fit(
+        cases[:60], ranks[:60]
+    )
+    assert_array_equal(model.predict(cases[60:]), ranks[60:])

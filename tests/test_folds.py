@@ -10,6 +10,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from aeon_ordinal._table import noted_groups
 from aeon_ordinal.classification import (
     HierarchicalClassifier,
     OrdinalShapeletClassifier,
@@ -18,7 +19,7 @@ from aeon_ordinal.classification import (
 from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.learners import make_folds
 from aeon_ordinal.tabular import OrdinalRidgeClassifier, OrdinalStackingClassifier
-from aeon_ordinal.transformations import CDCoverShapeletTransform
+from aeon_ordinal.transformations import CDCoverShapeletTransform, SpanFeatures
 
 SERIES = [OrdinalShapeletClassifier, HierarchicalClassifier]
 TABULAR = [OrdinalStackingClassifier, OrdinalRidgeClassifier]
@@ -165,3 +166,46 @@ def test_fit_predict_holds_groups_out(cls):
         model.fit_predict(X, y, groups=np.zeros(len(y)))
     with pytest.raises(TypeError, match="group"):
         model.fit_predict(X, y, group=groups)
+
+
+def test_twenty_subjects_are_not_enough_to_mistake_noise_for_a_signal():
+    def confidence(seed):
+        X, _, groups = subjects(seed, 20, noise=0.2)
+        model = fit(OrdinalShapeletClassifier, X[:, :, :24], groups % 2, groups)
+        return proba(model, subjects(99, 90, 1)[0][:, :, :24]).max(axis=1).mean()
+
+    assert np.mean([confidence(seed) for seed in range(6)]) < 0.58
+
+
+@pytest.mark.parametrize("cls", SERIES + TABULAR)
+def test_neither_a_lone_grade_nor_a_few_copied_cases_make_noise_convincing(cls):
+    def models():
+        for seed in range(3):
+            X, _, groups = subjects(seed, 31, 4)
+            yield fit(cls, X, np.where(groups == 30, 2, groups % 2), groups)
+
+    assert boldness(models()) + 1 / 3 < 15 / 31 + 0.08
+    X, y, _ = subjects(0, 9, 10, noise=0)
+    rows = np.random.default_rng(0).permutation(90)
+    assert boldness([fit(cls, X[rows], y[rows])]) < 0.1
+
+
+def test_labelled_series_bring_their_groups_through_pipelines():
+    X, y, groups = subjects(0, 30, 5)
+    rows = np.random.default_rng(0).permutation(len(y))
+    X, y = with_metadata(X[rows], groups=groups[rows]), y[rows]
+    head = make_pipeline(StandardScaler(), OrdinalRidgeClassifier())
+    for model in (
+        make_pipeline(SpanFeatures(), OrdinalStackingClassifier(random_state=0)),
+        make_pipeline(SpanFeatures(), OrdinalRidgeClassifier()),
+        OrdinalShapeletClassifier(estimator=head, random_state=0),
+    ):
+        assert boldness([model.fit(X, y)]) < 0.08
+    table = SpanFeatures().fit_transform(X)
+    assert noted_groups(table) is not None and noted_groups(table[::-1]) is None
+
+
+def test_a_supervised_view_copes_with_a_class_of_one_case():
+    X, y = subjects(0, 60, 1)[0], np.arange(60) // 59
+    model = fit(OrdinalShapeletClassifier, X, y, views=[CDCoverShapeletTransform(5)])
+    assert proba(model, X)[:, 0].mean() > 0.9

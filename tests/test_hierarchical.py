@@ -133,19 +133,15 @@ def test_calibration_reaches_the_optimum(slope):
         return pull - log_proba(w)[np.arange(400), codes].sum()
 
     best = minimize(loss, np.ones(4), bounds=[(None, None)] * 3 + [(0, None)]).x
-    found = _calibration.fit_calibration(
-        terms, codes, np.ones(400), np.arange(400), 4.0
-    )
+    found = _calibration.fit_logistic(terms, codes, np.ones(400), 4.0)
     assert_allclose(found.probabilities(terms), np.exp(log_proba(best)), atol=2e-3)
 
 
 def test_scores_that_mislead_give_the_priors():
     codes = np.repeat([0, 1, 2], [240, 120, 40])
     terms = 0.5 - np.eye(3)[codes, :, None] / 2
-    found = _calibration.fit_calibration(
-        terms, codes, np.ones(400), np.arange(400), 4.0
-    )
-    assert_allclose(found.probabilities(terms), [[0.6, 0.3, 0.1]] * 400, atol=0.01)
+    found = _calibration.fit_logistic(terms, codes, np.ones(400), 4.0)
+    assert_allclose(found.probabilities(terms), [[0.6, 0.3, 0.1]] * 400, atol=1e-6)
 
 
 def test_default_probabilities_are_nearly_as_good_as_the_true_family():

@@ -13,7 +13,7 @@ from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners import Scaling, _blend, _ridge
 from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._calibration import (
-    fit_calibration,
+    fit_logistic,
     ordinal_terms,
 )
 from aeon_ordinal.learners._forest import grow_forest
@@ -58,9 +58,7 @@ def test_calibration_recovers_known_chances_from_shrunken_scores():
     truth = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
     ranks = (rng.random((20_000, 1)) > truth.cumsum(axis=1)).sum(axis=1)
     scores = logits[:, 1:2] * [0.05, 0.03] + [0.6, 0.3]
-    model = fit_calibration(
-        ordinal_terms(scores), ranks, np.ones(20_000), np.arange(20_000)
-    )
+    model = fit_logistic(ordinal_terms(scores), ranks, np.ones(20_000))
     assert_allclose(model.probabilities(ordinal_terms(scores)), truth, atol=0.03)
     crossed = model.probabilities(ordinal_terms(np.array([[-0.5, 1.5]])))
     assert (crossed > 0).all()

@@ -39,6 +39,10 @@ SAVED = sorted(FOLDER.parent.glob("format_*/*.joblib"))
 PINNED = sorted(FOLDER.parent.glob("format_*/pinned/*.joblib"))
 
 
+# Format 1 did not learn these, and a method that needs one says to fit again.
+OPTIONAL = ("_envelope", "_imputer")
+
+
 def assert_same(found, wanted, tolerance=0):
     assert found.keys() == wanted.keys()
     for method, values in wanted.items():
@@ -53,7 +57,7 @@ def outline(state):
     if type(state).__module__.startswith("aeon_ordinal"):
         return outline(vars(state))
     if isinstance(state, dict):
-        return {key: outline(value) for key, value in state.items()}
+        return {key: key in OPTIONAL or outline(value) for key, value in state.items()}
     return outline(state[0]) if isinstance(state, list) and state else None
 
 

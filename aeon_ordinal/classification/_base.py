@@ -1,7 +1,8 @@
 """What every classifier of series does with its labels."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Self, TypedDict, Unpack
 
 import numpy as np
@@ -60,6 +61,14 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
     def _fit_predict_proba(
         self, X: Collection, y: np.ndarray, **kwargs: Unpack[_Validation]
     ) -> np.ndarray:
+        with self._training():
+            proba = self._cross_validate(X, y, **kwargs)
+            self._fit_groups(X, y, self._case_groups)
+        return proba
+
+    def _cross_validate(
+        self, X: Collection, y: np.ndarray, **kwargs: Unpack[_Validation]
+    ) -> np.ndarray:
         """Cross-validate on the labels themselves; aeon's way recodes them."""
         if unknown := set(kwargs) - {"cv_size", "groups"}:
             raise TypeError(f"fit_predict takes cv_size and groups; got {unknown}.")
@@ -90,7 +99,6 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
             model = self._clone_for_fold().fit(train, y[~test])
             columns = np.searchsorted(self.classes_, model.classes_)
             proba[np.ix_(test, columns)] = model.predict_proba(take(test))
-        self._fit(X, y)
         return proba
 
     def _fit_setup(self, X: SeriesLike, y: Labels) -> tuple[Collection, np.ndarray]:
@@ -99,9 +107,15 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         return cleaned
 
     def _fit(self, X: Collection, y: np.ndarray) -> None:
-        try:
+        with self._training():
             self._fit_groups(X, y, self._case_groups)
-        finally:  # a model keeps none of its training cases
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        """Forget the training cases at the end, even if the fit fails."""
+        try:
+            yield
+        finally:
             del self._source, self._case_groups
 
     def _sketch(self, X: Collection) -> np.ndarray:

@@ -76,7 +76,11 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
         return self.classes_[places.argsort()][np.column_stack(ends)]
 
     def _fit_decisions(
-        self, held_out: np.ndarray | None, y: np.ndarray, groups: np.ndarray | None
+        self,
+        held_out: np.ndarray | None,
+        honest: np.ndarray | None,
+        y: np.ndarray,
+        groups: np.ndarray | None,
     ) -> None:
         """Learn from any out-of-fold probabilities, which come lowest grade first."""
         self._fit_sharpness(held_out, y, groups)
@@ -84,7 +88,7 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
         self._conformity: np.ndarray | None = None
         if held_out is not None:
             ranks = dense_ranks(self._scale(), y)
-            self._conformity = fit_conformity(held_out, ranks)
+            self._conformity = fit_conformity(held_out[honest], ranks[honest])
             if groups is not None:
                 timeline = timeline_of(self._source, groups, len(y))
                 self._filter = GradeFilter.fit(held_out, ranks, timeline)

@@ -11,7 +11,14 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._hierarchy import parents
-from aeon_ordinal._params import check_choice, clone_seeded, draw_seed, workers_of
+from aeon_ordinal._labelled import statics_of
+from aeon_ordinal._params import (
+    check_choice,
+    clone_seeded,
+    draw_seed,
+    fit_params,
+    workers_of,
+)
 from aeon_ordinal._typing import (
     ClassWeight,
     Collection,
@@ -22,7 +29,7 @@ from aeon_ordinal._typing import (
 )
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification import _hierarchy_input as inputs
-from aeon_ordinal.classification._cases import WithStatics, take_cases
+from aeon_ordinal.classification._cases import annotate, static_values, take_cases
 from aeon_ordinal.classification._sensors import BaseSensorClassifier
 from aeon_ordinal.classification._static import StaticFeatures
 from aeon_ordinal.classification._views import (
@@ -161,7 +168,7 @@ class HierarchicalClassifier(BaseSensorClassifier):
             self.metadata_ = {"n_cases": len(cases), "n_channels": cases.shape[1]}
             self.metadata_ |= layout
             self._envelope = self._imputer = None
-        return cases
+        return annotate(cases, statics_of(X))
 
     def _check_y(
         self, y: Labels, n_cases: int, update_classes: bool = True
@@ -197,9 +204,11 @@ class HierarchicalClassifier(BaseSensorClassifier):
                 return held_out
             with parents.naming(self.hierarchy_, parent):
                 model = clone_seeded(self.estimator, seed)
-                extra = {"sample_weight": weights[cases]} if self.class_weight else {}
-                if groups is not None and has_fit_parameter(model, "groups"):
-                    extra["groups"] = groups[cases]
+                extra = fit_params(
+                    model,
+                    groups=None if groups is None else groups[cases],
+                    sample_weight=weights[cases] if self.class_weight else None,
+                )
                 parent["model"] = model.fit(table[cases], codes, **extra)
             return None
 
@@ -286,7 +295,7 @@ class HierarchicalClassifier(BaseSensorClassifier):
         if self.estimator is None and self.transformer is not None:
             self._steps.append(Scaling.fit(table))
             table = _apply(self._steps[-1], table)
-        if isinstance(X, WithStatics):
+        if not static_values(X).empty:
             self._static = StaticFeatures().fit(X)
             # A ridge would lose a few columns among thousands, unless they are larger.
             self._static_gain = max(1.0, float(np.sqrt(table.shape[1] / 10)))
@@ -325,7 +334,7 @@ class HierarchicalClassifier(BaseSensorClassifier):
                             parent, parents.local_proba(parent, rows)
                         )
                     mass[reached[:, None], parent["classes"]] *= branches
-        return proba
+        return self._doubt(proba, X)
 
     def _decide(self, proba: np.ndarray) -> np.ndarray:
         self._check_decision()  # it may be changed without fitting again

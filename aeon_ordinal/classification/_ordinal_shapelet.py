@@ -13,6 +13,7 @@ from aeon_ordinal._params import (
     check_classifier,
     clone_seeded,
     draw_seed,
+    fit_params,
     params_named,
     workers_of,
 )
@@ -21,7 +22,7 @@ from aeon_ordinal._series import clean
 from aeon_ordinal._typing import ClassWeight, Collection, Cost, Order, Seed, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
-from aeon_ordinal.classification._cases import WithStatics, take_cases
+from aeon_ordinal.classification._cases import static_values, take_cases
 from aeon_ordinal.classification._decisions import BaseGradingClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.classification._ledger import Ledger
@@ -160,8 +161,9 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         dead = [np.isnan(c).all(1, keepdims=True) for c in self._read(X, False)[0]]
 
         def explain(batch: slice) -> list[GradeExplanation]:
-            table = self._table(take_cases(cases, batch))
-            proba, (base, credits) = self._proba(table), self.head_.attribute(table)
+            table = self._table(own := take_cases(cases, batch))
+            proba = self._doubt(self._proba(table), own)
+            base, credits = self.head_.attribute(table)
             lengths = np.array([case.shape[1] for case in cases[batch]])
             found = [parts.explain(table, credits, lengths) for parts in all_parts]
             fields = {name: np.hstack([f[name] for f in found]) for name in found[0]}
@@ -195,7 +197,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         weights = case_weights(self.class_weight, scale.ranks, y)
         seed = draw_seed(self.random_state)
         self.views_ = self._make_views(len(X[0]), seed)
-        if isinstance(X, WithStatics):
+        if not static_values(X).empty:
             self.views_.append(StaticFeatures())
         blocks = self._fit_views(X, ranks)
         if self.estimator is None:
@@ -206,18 +208,16 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
                 verbose=self.verbose,
             )  # fmt: skip
             held_out = self.head_.fit_blocks(blocks, ranks, folds, weights)
-            self._fit_decisions(held_out, y, groups)
+            self._fit_decisions(held_out, folds.honest, y, groups)
             return
-        self._fit_decisions(None, y, groups)
+        self._fit_decisions(None, None, y, groups)
         head, rng = self._make_head(ranks, weights, seed), np.random.default_rng(seed)
         with one_blas_thread():
             scaled = [scale_block(block, len(y), rng) for block in blocks]
         scalings, tables = zip(*scaled, strict=True)
         self._scaling = Scaling.join(scalings)
-        weighted = self.class_weight and has_fit_parameter(head, "sample_weight")
-        extra = {"sample_weight": weights} if weighted else {}
-        if groups is not None and has_fit_parameter(head, "groups"):
-            extra["groups"] = groups
+        given = weights if self.class_weight else None
+        extra = fit_params(head, groups=groups, sample_weight=given)
         self.estimator_ = head.fit(np.hstack(tables, dtype=float), ranks, **extra)
 
     def _fit_views(self, X: Collection, ranks: np.ndarray) -> Iterator[Block]:
@@ -238,7 +238,8 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         def predict(batch: slice) -> np.ndarray:
-            return self._proba(self._table(take_cases(X, batch)))
+            cases = take_cases(X, batch)
+            return self._doubt(self._proba(self._table(cases)), cases)
 
         parts = (
             [*self.views_, self.estimator_]
@@ -246,6 +247,11 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
             else self.views_
         )
         return np.vstack(map_batches(predict, parts, X, workers_of(self)))
+
+    def _reliance(self) -> np.ndarray | float:
+        if not hasattr(self, "head_"):
+            return super()._reliance()
+        return self.channel_importances_.to_numpy()[: self.metadata_["n_channels"]]
 
     def _table(self, X: Collection) -> np.ndarray:
         both = zip(self.views_, self._widths, strict=True)

@@ -6,9 +6,9 @@ import pandas as pd
 from aeon_ordinal._labelled import groups_of, index_of, statics_of
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._series import check_size, clean_cases, pack, without_padding
-from aeon_ordinal._typing import Collection, SeriesLike
+from aeon_ordinal._typing import Collection, Labels, SeriesLike
 from aeon_ordinal.classification._base import BaseDecidingClassifier
-from aeon_ordinal.classification._cases import WithStatics
+from aeon_ordinal.classification._cases import Annotated, annotate
 from aeon_ordinal.learners import ChannelImputer, Envelope
 from aeon_ordinal.learners._envelope import FAULTS
 from aeon_ordinal.learners._pooling import fit_sharpness, pool
@@ -87,9 +87,28 @@ class BaseSensorClassifier(BaseDecidingClassifier):
             self._imputer = ChannelImputer.fit(readings, bounds.low, bounds.high)
         else:
             self._check_shape(cases)
-        cases, has_missing = clean_cases(cases, self._imputer)
-        statics = statics_of(X)
-        return cases if statics is None else WithStatics(cases, statics), has_missing
+        filled, has_missing = clean_cases(cases, self._imputer)
+        guessed = None
+        if has_missing and self._imputer is not None:
+            dead = np.array([np.isnan(case).all(axis=1) for case in cases])
+            guessed = self._imputer.unexplained(dead) if dead.any() else None
+        return annotate(filled, statics_of(X), guessed), has_missing
+
+    def _fit_setup(self, X: SeriesLike, y: Labels) -> tuple[Collection, np.ndarray]:
+        cases, labels = super()._fit_setup(X, y)
+        self._priors = np.unique(labels, return_counts=True)[1] / len(labels)
+        return cases, labels
+
+    def _doubt(self, proba: np.ndarray, X: Collection) -> np.ndarray:
+        """Draw probabilities to the priors, as far as they rest on guessed readings."""
+        if not (isinstance(X, Annotated) and X.guessed.any()):
+            return proba
+        lost = (X.guessed * self._reliance()).sum(axis=1, keepdims=True).clip(0, 1)
+        return proba + lost * (self._priors - proba)
+
+    def _reliance(self) -> np.ndarray | float:
+        """How much of an answer rests on each channel; even odds if that is unknown."""
+        return 0.5
 
     def _fit_sharpness(
         self, held_out: np.ndarray | None, y: np.ndarray, groups: np.ndarray | None
@@ -108,6 +127,10 @@ class BaseSensorClassifier(BaseDecidingClassifier):
         table = table.iloc[:, self._strata(self.classes_).argsort()]
         decisions = self._decide(proba)
         if hasattr(self, "order_"):
+            # A grade with no training case keeps its place.
+            grades = self.order_.astype(object)
+            grades[self._strata(self.classes_)] = self.classes_
+            table = table.reindex(columns=pd.Index(grades.tolist()), fill_value=0.0)
             decisions = pd.Categorical(decisions, table.columns, ordered=True)
         table.insert(0, "grade", decisions, allow_duplicates=True)
         return table

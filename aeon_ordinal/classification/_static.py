@@ -5,7 +5,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from aeon_ordinal._typing import Collection, SeriesLike
-from aeon_ordinal.classification._cases import WithStatics
+from aeon_ordinal.classification._cases import static_values
 from aeon_ordinal.labels._scale import value_of
 from aeon_ordinal.learners import Scaling
 from aeon_ordinal.transformations import BaseFeatures
@@ -47,7 +47,7 @@ class StaticFeatures(BaseFeatures):
 
     def _fit(self, X: Collection, y: object = None) -> None:
         self.categories_: dict[str, list[str] | None] = {}
-        for name, column in _statics(X).items():
+        for name, column in static_values(X).items():
             is_number = is_numeric_dtype(column) and column.notna().any()
             commonest = _spelt(column).value_counts().index[:_MOST_CATEGORIES]
             self.categories_[name] = None if is_number else sorted(commonest)
@@ -57,7 +57,7 @@ class StaticFeatures(BaseFeatures):
         return self._scaling.transform(self._encode(X))
 
     def _encode(self, X: Collection) -> np.ndarray:
-        statics, columns = _statics(X), []
+        statics, columns = static_values(X), []
         if lacking := [name for name in self.categories_ if name not in statics]:
             raise ValueError(
                 f"The model was fitted with the static values {lacking}, which X "
@@ -71,10 +71,6 @@ class StaticFeatures(BaseFeatures):
                 columns += [_spelt(column) == category for category in categories]
             columns.append(column.isna())
         return np.column_stack(columns).astype(float)
-
-
-def _statics(X: Collection) -> pd.DataFrame:
-    return X.statics if isinstance(X, WithStatics) else pd.DataFrame()
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

@@ -93,6 +93,9 @@ def nested_scores(
     """Score each fold on features that were fitted without its labels."""
     scores = np.zeros((2, len(ranks), ranks.max()))
     for test in tests:
+        if np.ptp(ranks[~test]) == 0:  # one grade is left, so there is nothing to fit
+            scores[:, test] = above(ranks)[~test][0]
+            continue
         table = scale_block(refit(~test), len(ranks), rng)[1]
         scores[:, test] = fit_learners(table, ranks, weights, [test], rng, workers)[1][
             :, test

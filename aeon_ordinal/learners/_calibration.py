@@ -26,9 +26,12 @@ class Calibration:
     slopes: np.ndarray
     blur: float = 0.0  # the fraction of each grade's probability that is spread nearby
 
+    def logits(self, terms: np.ndarray) -> np.ndarray:
+        return self.offsets + (terms * self.slopes).sum(axis=2)
+
     def probabilities(self, terms: np.ndarray) -> np.ndarray:
         """Return the (case, class) probabilities."""
-        proba = softmax(self.offsets + (terms * self.slopes).sum(axis=2), axis=1)
+        proba = softmax(self.logits(terms), axis=1)
         if not self.blur:
             return proba
         grades = np.arange(len(self.offsets))
@@ -37,10 +40,23 @@ class Calibration:
 
 
 def calibrate_grades(
-    scores: np.ndarray, ranks: np.ndarray, weights: np.ndarray, folds: Folds
+    scores: np.ndarray,
+    ranks: np.ndarray,
+    weights: np.ndarray,
+    folds: Folds,
+    untuned: np.ndarray | None = None,
 ) -> Calibration:
-    """Fit a calibration to out-of-fold scores for "above grade k"."""
-    calibration = fit_calibration(ordinal_terms(scores), ranks, weights, folds.units)
+    """Fit a calibration to out-of-fold scores for "above grade k".
+
+    Scores that were tuned on the same folds could pass a test against chance on noise.
+    For those, give ``untuned`` ones to take the test in their place.
+    """
+    terms = ordinal_terms(scores)
+    fitted = tested = fit_logistic(terms, ranks, weights)
+    if untuned is not None:
+        terms = ordinal_terms(untuned)
+        tested = fit_logistic(terms, ranks, weights)
+    calibration = temper(fitted, tested.logits(terms), ranks, weights, folds)
     if not folds.grouped:
         return calibration
     # By the rule of succession, this often the next group is unlike all those seen.
@@ -61,20 +77,17 @@ def ordinal_terms(scores: np.ndarray) -> np.ndarray:
     return np.stack([-np.diff(padded), running, overall, -np.abs(total - grades)], 2)
 
 
-def fit_calibration(
+def fit_logistic(
     terms: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
-    units: np.ndarray,
     usual_slopes: np.ndarray | float = 0.0,
     counted: np.ndarray | float = 1.0,
 ) -> Calibration:
     """Fit a calibration to (case, class, term) terms by penalised likelihood.
 
-    The first term is the mass that the scores give a class. The penalty draws the fit
-    towards the class priors and ``usual_slopes``. A case whose
-    ``counted`` is 0 adds to the priors alone. Cases with the same ``units`` may depend
-    on each other. A fit that chance could explain is drawn back to the priors.
+    The penalty draws it towards the class priors and ``usual_slopes``. A case whose
+    ``counted`` is 0 adds to the priors alone.
     """
     _, n_classes, n_terms = terms.shape
     log_priors = np.log(np.bincount(codes, weights, n_classes))
@@ -106,25 +119,45 @@ def fit_calibration(
     bounds = [(None, None)] * n_classes + [(0.0, None)] * n_terms
     options = {"ftol": 1e-13, "gtol": 1e-7}
     model = minimize(loss, usual, jac=True, bounds=bounds, options=options).x
-    log_odds = model[:n_classes, None] + np.tensordot(model[n_classes:], terms, 1)
-    model *= _credibility(log_odds.T, log_priors, codes, weights, units)
     offsets, slopes = np.split(model, [n_classes])
-    offsets += log_priors - middle @ slopes
+    return Calibration(offsets + log_priors - middle @ slopes, slopes)
+
+
+def temper(
+    fitted: Calibration,
+    logits: np.ndarray,
+    codes: np.ndarray,
+    weights: np.ndarray,
+    folds: Folds,
+) -> Calibration:
+    """Draw a fit back to the priors, if chance could explain the out-of-fold logits.
+
+    The first term must be the mass that the scores give a class.
+    """
+    log_priors = np.log(np.bincount(codes, weights))
+    tested = folds.honest if len(set(codes[folds.honest])) > 1 else slice(None)
+    classes, own = np.unique(codes[tested], return_inverse=True)
+    kept = _credibility(
+        logits[tested][:, classes], log_priors[classes], own, weights[tested],
+        folds.units[tested],
+    )  # fmt: skip
+    offsets = log_priors + kept * (fitted.offsets - log_priors)
+    slopes = kept * fitted.slopes
     # A few units cannot show that the scores are worthless.
-    lacking = max(0, _TRUST / len(np.unique(units)) - slopes[0])
+    lacking = max(0, _TRUST / len(np.unique(folds.units)) - slopes[0])
     slopes[0] += lacking
     return Calibration(offsets - lacking * softmax(log_priors), slopes)
 
 
 def _credibility(
-    log_odds: np.ndarray,
+    logits: np.ndarray,
     log_priors: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
     units: np.ndarray,
 ) -> float:
     """Return from 0, if the gain over the priors is within chance, up to 1."""
-    log_proba = log_softmax(log_priors + log_odds, axis=1)
+    log_proba = log_softmax(logits, axis=1)
     gains = log_proba - log_softmax(log_priors)
     own = gains[np.arange(len(codes)), codes]
     surprises = weights * (own - (np.exp(log_proba) * gains).sum(axis=1))

@@ -8,7 +8,7 @@ _KEPT_SCORES = 2000
 def fit_conformity(proba: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     """Return how plausible the true grades were, sorted, or quantiles of that."""
     scores = np.sort(_plausibility(proba)[np.arange(len(ranks)), ranks])
-    return scores[:: -(-len(scores) // _KEPT_SCORES)].copy()
+    return scores[:: len(scores) // _KEPT_SCORES + 1].copy()
 
 
 def intervals(proba: np.ndarray, conformity: np.ndarray, coverage: float) -> np.ndarray:

@@ -10,6 +10,8 @@ from aeon_ordinal._packed import Packed
 FAULTS = ("mostly missing", "stuck", "out of range")
 _MOSTLY, _NEARLY_ALWAYS = 0.5, 0.9
 _RARE = 0.01  # of the training cases may be faulty themselves
+_COMMON = 0.1  # a channel that is wholly flat more often is meant to be
+_UNBOUNDED = 1e101
 _MARGIN, _FARTHEST = 0.25, 10.0  # times a channel's usual range
 
 
@@ -26,25 +28,33 @@ class Envelope:
     def fit(cls, series: Packed) -> Self:
         """Find the limits of series that hold NaN where a reading is missing."""
         missing, stuck, lows, highs = _profile(series)
-        if (never := (missing == 1).all(axis=0)).any():
-            raise ValueError(
-                f"Channel {never.argmax()} is all NaN in every case. Drop it."
-            )
+        never = (missing == 1).all(axis=0)
+        lows[:, never] = highs[:, never] = 0
+        least, most = np.nanmin(lows, axis=0), np.nanmax(highs, axis=0)
         low, high = np.nanquantile(lows, _RARE, 0), np.nanquantile(highs, 1 - _RARE, 0)
-        usual = np.maximum(high - low, 1e-3 * np.abs(high))
+        usual = np.where(high > low, high - low, most - least)
+        usual = np.where(never, _UNBOUNDED, np.maximum(usual, 1e-3 * np.abs(high)))
         return cls(
-            np.quantile(missing, 1 - _RARE, axis=0).clip(_MOSTLY),
-            np.quantile(stuck, 1 - _RARE, axis=0).clip(_NEARLY_ALWAYS),
-            np.maximum(np.nanmin(lows, 0) - _MARGIN * usual, low - _FARTHEST * usual),
-            np.minimum(np.nanmax(highs, 0) + _MARGIN * usual, high + _FARTHEST * usual),
+            _limit(missing, _MOSTLY),
+            _limit(stuck, _NEARLY_ALWAYS),
+            np.maximum(least - _MARGIN * usual, low - _FARTHEST * usual),
+            np.minimum(most + _MARGIN * usual, high + _FARTHEST * usual),
         )
 
     def faults(self, series: Packed) -> np.ndarray:
         """Mark each (case, channel, fault), in the order of ``FAULTS``."""
         missing, stuck, lows, highs = _profile(series)
-        absent = (missing > self.missing) | (missing == 1)
         outside = (lows < self.low) | (highs > self.high)
-        return np.stack([absent, stuck > self.stuck, outside], axis=2)
+        return np.stack(
+            [(missing > self.missing) | (missing == 1), stuck > self.stuck, outside],
+            axis=2,
+        )
+
+
+def _limit(fractions: np.ndarray, least: float) -> np.ndarray:
+    """The fraction of each channel's readings that few training cases exceed."""
+    most = np.where((fractions == 1).mean(axis=0) > _COMMON, 1, np.nextafter(1, 0))
+    return np.quantile(fractions, 1 - _RARE, axis=0).clip(least, most)
 
 
 def _profile(series: Packed) -> list[np.ndarray]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from aeon_ordinal.learners._scaling import Scaling
 
-_FEWEST_DISTINCT = 10  # fewer distinct rows are values of a category, not copies
+_FEW = 10  # so few distinct rows, of so few columns, are categories and not copies
 _RUNS = 40  # enough units to tell how far neighbours depend on each other
 _COMPARED_COLUMNS = 256
 _STAY = 0.5  # a cut moves all the way only to a jump this much above the usual
@@ -22,6 +22,7 @@ class Folds(NamedTuple):
 
     numbers: np.ndarray
     units: np.ndarray  # groups or, without any, short runs of a stratum's rows
+    honest: np.ndarray  # false where a case's group had to be cut across folds
     grouped: bool
 
     @property
@@ -31,7 +32,11 @@ class Folds(NamedTuple):
         return [mask for mask in masks if not mask.all()]
 
     def take(self, cases: np.ndarray) -> Self:
-        return self._replace(numbers=self.numbers[cases], units=self.units[cases])
+        return self._replace(
+            numbers=self.numbers[cases],
+            units=self.units[cases],
+            honest=self.honest[cases],
+        )
 
 
 def make_folds(
@@ -66,14 +71,17 @@ def make_folds(
         numbers[to_cut] = _stretches(table, np.flatnonzero(to_cut), strata, n_folds)
     if np.ptp(numbers[originals]):
         numbers = numbers[originals]
-    return Folds(numbers, units, groups is not None)
+    honest = ~to_cut[originals] | (groups is None)
+    return Folds(numbers, units, honest, groups is not None)
 
 
 def _originals(table: np.ndarray) -> np.ndarray:
     """Return the first row that equals each row."""
     hashes = np.fromiter((hash(row.tobytes()) for row in table), np.int64, len(table))
     _, firsts, copies = np.unique(hashes, return_index=True, return_inverse=True)
-    return firsts[copies] if len(firsts) >= _FEWEST_DISTINCT else np.arange(len(table))
+    if len(firsts) == 1 or max(len(firsts), table.shape[1]) < _FEW:
+        return np.arange(len(table))
+    return firsts[copies]
 
 
 def _stretches(

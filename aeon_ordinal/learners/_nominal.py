@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.learners._calibration import fit_calibration
+from aeon_ordinal.learners._calibration import fit_logistic, temper
 from aeon_ordinal.learners._folds import Folds
 from aeon_ordinal.learners._ridge import Ridge, fit_ridge
 
@@ -45,7 +45,14 @@ def fit_nominal_ridge(
     usual = _USUAL_SLOPE * np.eye(len(mixings))[0]
     # A class that one fold holds is bound to be missed, which says nothing of others.
     fair = pd.Series(folds.numbers).groupby(codes).transform("nunique").to_numpy() > 1
-    calibration = fit_calibration(terms, codes, weights, folds.units, usual, fair)
+    fitted = fit_logistic(terms, codes, weights, usual, fair)
+    calibration = temper(
+        fitted,
+        fitted.logits(terms),
+        codes,
+        weights,
+        folds._replace(honest=folds.honest & fair),
+    )
     mixing = np.tensordot(calibration.slopes, mixings, 1)
     coef = (mixing.T @ ridge.coef).astype(ridge.coef.dtype)
     intercept = ridge.intercept @ mixing + calibration.offsets

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from aeon_ordinal._layout import layout_of
 from aeon_ordinal._recoding import check_codes
+from aeon_ordinal._table import noted_groups
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Splits, TableLike
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blend import above
@@ -88,6 +89,7 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         self._check_case_order(X, y=y, groups=groups, sample_weight=sample_weight)
         table = validate_data(self, X, dtype=np.float64)
         check_codes(layout_of(X), y, self.order)
+        groups = noted_groups(X) if groups is None else groups
         table, ranks, weights, folds = self._fit_cases(
             table, y, groups, sample_weight, self.cv
         )

@@ -12,7 +12,7 @@ from aeon_ordinal._layout import layout_of
 from aeon_ordinal._params import draw_seed, workers_of
 from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import LARGEST
-from aeon_ordinal._table import check_groups, check_table
+from aeon_ordinal._table import check_groups, check_table, noted_groups
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Seed, TableLike
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.learners import Scaling
@@ -120,7 +120,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         table = check_table(self, X, True, LARGEST, allow_nan=True)
         check_codes(layout_of(X), y, self.order)
         kept, ranks, weights = self._fit_labels(y, len(table), sample_weight)
-        groups = check_groups(groups, len(table))
+        groups = check_groups(noted_groups(X) if groups is None else groups, len(table))
         folds = make_folds(table[kept], ranks, None if groups is None else groups[kept])
 
         def block(own: np.ndarray) -> Block:
@@ -195,7 +195,9 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         self.scaling_ = Scaling.join(scalings)
         self.weights_ = fit_blend(scores, above(ranks), weights)
         blended = blend(scores, self.weights_)
-        self._calibration = calibrate_grades(blended, ranks, weights, folds)
+        self._calibration = calibrate_grades(
+            blended, ranks, weights, folds, scores.mean(axis=0)
+        )
         moves = np.abs(self._attribute(np.hstack(samples))[1]).sum(axis=0)
         self.feature_importances_ = moves / (moves.sum() or 1)
         return self._calibration.probabilities(ordinal_terms(blended))

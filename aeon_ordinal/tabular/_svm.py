@@ -17,7 +17,7 @@ from aeon_ordinal._layout import layout_of
 from aeon_ordinal._params import check_choice
 from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import LARGEST
-from aeon_ordinal._table import check_table, stack_cases
+from aeon_ordinal._table import check_table, noted_groups, stack_cases
 from aeon_ordinal._typing import Labels, Order, Splits, TableLike
 from aeon_ordinal.tabular._base import BaseTableClassifier
 from aeon_ordinal.tabular._outliers import find_bounds
@@ -102,6 +102,7 @@ class TunedSVM(BaseTableClassifier):
         self._check_case_order(X, y=y, groups=groups, sample_weight=sample_weight)
         table = self._table(X, fitting=True)
         check_codes(layout_of(X), y, self.order)
+        groups = noted_groups(X) if groups is None else groups
         table, ranks, weights, folds = self._fit_cases(
             table, y, groups, sample_weight, self.cv
         )
