@@ -141,7 +141,7 @@ def test_bad_settings_are_named(params, message):
 
 
 def test_series_of_one_point_cannot_train():
-    with pytest.raises(ValueError, match="two points"):
+    with pytest.raises(ValueError, match="of one point"):
         small().fit(X[:, :, :1])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from aeon_ordinal._labelled import groups_of, index_of, timeline_of
+from aeon_ordinal._series import clean
 from aeon_ordinal._typing import SeriesLike
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._sensors import BaseSensorClassifier
@@ -67,10 +68,10 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
                 "predict_interval needs the default head's out-of-fold probabilities. "
                 "Fit the model again, with estimator=None."
             )
-        proba, places = self.predict_proba(X), self._places()
-        lowest, highest = intervals(
-            proba[:, places.argsort()], self._conformity, coverage
-        ).T
+        cases, places = clean(self, X), self._places()
+        proba = self._predict_proba(cases)
+        rising, doubt = proba[:, places.argsort()], self._lost(cases)
+        lowest, highest = intervals(rising, self._conformity, coverage, doubt).T
         decided = places[np.searchsorted(self.classes_, self._decide(proba))]
         ends = np.minimum(lowest, decided), np.maximum(highest, decided)
         return self.classes_[places.argsort()][np.column_stack(ends)]

@@ -101,10 +101,14 @@ class BaseSensorClassifier(BaseDecidingClassifier):
 
     def _doubt(self, proba: np.ndarray, X: Collection) -> np.ndarray:
         """Draw probabilities to the priors, as far as they rest on guessed readings."""
+        lost = self._lost(X)
+        return proba + lost * (self._priors - proba) if lost.any() else proba
+
+    def _lost(self, X: Collection) -> np.ndarray:
+        """Return a column with the part of each case's evidence that was guessed."""
         if not (isinstance(X, Annotated) and X.guessed.any()):
-            return proba
-        lost = (X.guessed * self._reliance()).sum(axis=1, keepdims=True).clip(0, 1)
-        return proba + lost * (self._priors - proba)
+            return np.zeros((len(X), 1))
+        return (X.guessed * self._reliance()).sum(axis=1, keepdims=True).clip(0, 1)
 
     def _reliance(self) -> np.ndarray | float:
         """How much of an answer rests on each channel; even odds if that is unknown."""

@@ -14,7 +14,7 @@ from scipy.special import log_softmax, softmax
 from aeon_ordinal.learners._folds import Folds
 
 _PENALTY = 0.1
-_CHANCE = 6.0  # the likelihood-ratio statistic that chance alone may reach
+_CHANCE = 4.0  # the likelihood-ratio statistic that chance alone may reach
 _TRUST = 8.0  # the least slope on the first term, times the number of units
 
 

@@ -11,10 +11,15 @@ def fit_conformity(proba: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     return scores[:: len(scores) // _KEPT_SCORES + 1].copy()
 
 
-def intervals(proba: np.ndarray, conformity: np.ndarray, coverage: float) -> np.ndarray:
-    """Return the lowest and the highest plausible rank of each case."""
+def intervals(
+    proba: np.ndarray, conformity: np.ndarray, coverage: float, doubt: np.ndarray
+) -> np.ndarray:
+    """Return the lowest and the highest plausible rank of each case.
+
+    A case's ``doubt``, from 0 to 1, lowers the bar that its grades must pass.
+    """
     n_missed = int((1 - coverage) * (len(conformity) + 1) + 1e-9)
-    inside = _plausibility(proba) >= np.append(0, conformity)[n_missed]
+    inside = _plausibility(proba) >= np.append(0, conformity)[n_missed] * (1 - doubt)
     lowest = inside.argmax(axis=1)
     return np.column_stack([lowest, lowest + inside.sum(axis=1) - 1])
 

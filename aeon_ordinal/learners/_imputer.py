@@ -35,7 +35,7 @@ class ChannelImputer:
         spreads = np.sqrt(_mean((points - means) ** 2, known, (0, 1)))
         scores = (points - means) / np.where(spreads > 0, spreads, np.inf)
         levels = _mean(scores, known, 1)
-        moves = np.vstack(np.where(known, scores - levels[:, None], 0))
+        moves = np.where(known, scores - levels[:, None], 0).reshape(-1, len(means))
         between, within = (rows.T @ rows / len(rows) for rows in (levels, moves))
         return cls(means, spreads, between, within)
 
@@ -49,7 +49,7 @@ class ChannelImputer:
         case[dead] = (self.means[dead] + self.spreads[dead] * guess).T
 
     def unexplained(self, dead: np.ndarray) -> np.ndarray:
-        """For a (case, channel) mask, the fraction of the variance that a fill misses."""
+        """For a (case, channel) mask, the fraction of variance that a fill misses."""
         patterns, kinds = np.unique(dead, axis=0, return_inverse=True)
         missed = np.zeros(patterns.shape)
         for row, own in zip(missed, patterns, strict=True):
