@@ -11,7 +11,7 @@ from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._forest import Forest, grow_forest, shuffle_columns
 from aeon_ordinal.learners._kernel_ridge import KernelRidge
-from aeon_ordinal.learners._ridge import Ridge, fit_ridge
+from aeon_ordinal.learners._ridge import ALPHAS, UNTUNED, Ridge, fit_ridge
 from aeon_ordinal.learners._scaling import Scaling
 
 type Learner = Ridge | Forest | KernelRidge
@@ -58,6 +58,7 @@ def fit_learners(
     tests: list[np.ndarray],
     rng: np.random.Generator,
     workers: Workers,
+    nested: bool = False,
 ) -> tuple[list[Learner], np.ndarray, np.ndarray]:
     """Fit a ridge and a forest on a scaled table.
 
@@ -67,7 +68,8 @@ def fit_learners(
     targets, n_trees = above(ranks), count_trees(len(ranks))
     some = table[:, : most_columns(2 * len(table))]  # more would barely change a ridge
     grow = partial(grow_forest, table, ranks, weights)
-    jobs: list = [partial(fit_ridge, some, targets, weights, tests, workers)]
+    alphas = UNTUNED if nested else ALPHAS
+    jobs: list = [partial(fit_ridge, some, targets, weights, tests, workers, alphas)]
     for test, own_rng in zip(tests, rng.spawn(len(tests)), strict=True):
         jobs.append(partial(grow, ~test, n_trees, own_rng))
     (ridge, by_ridge), *grown = workers.map(lambda job: job(), jobs, "Learning")
@@ -97,7 +99,8 @@ def nested_scores(
             scores[:, test] = above(ranks)[~test][0]
             continue
         table = scale_block(refit(~test), len(ranks), rng)[1]
-        scores[:, test] = fit_learners(table, ranks, weights, [test], rng, workers)[1][
-            :, test
+        found = fit_learners(table, ranks, weights, [test], rng, workers, nested=True)[
+            1
         ]
+        scores[:, test] = found[:, test]
     return scores

@@ -8,18 +8,22 @@ import pandas as pd
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._calibration import fit_logistic, temper
 from aeon_ordinal.learners._folds import Folds
-from aeon_ordinal.learners._ridge import Ridge, fit_ridge
+from aeon_ordinal.learners._ridge import ALPHAS, UNTUNED, Ridge, fit_ridge
 
 _USUAL_SLOPE = 4.0  # from a ridge's scores to log odds, which matters for few cases
 _TALL = 4  # cases for each column
 
 
 def score_classes(
-    table: np.ndarray, codes: np.ndarray, tests: list[np.ndarray], weights: np.ndarray
+    table: np.ndarray,
+    codes: np.ndarray,
+    tests: list[np.ndarray],
+    weights: np.ndarray,
+    alphas: list[float] = UNTUNED,
 ) -> tuple[Ridge, np.ndarray]:
     """Fit a ridge for each of the classes 0..K-1. Give its out-of-fold scores too."""
     targets = np.eye(codes.max() + 1)[codes]
-    return fit_ridge(table, targets, weights / weights.mean(), tests, Workers())
+    return fit_ridge(table, targets, weights / weights.mean(), tests, Workers(), alphas)
 
 
 def fit_nominal_ridge(
@@ -36,7 +40,8 @@ def fit_nominal_ridge(
     """
     weights = np.ones(len(codes)) if weights is None else weights / weights.mean()
     counts = np.bincount(codes, weights)
-    ridge, own_scores = score_classes(table, codes, folds.tests, weights)
+    alphas = ALPHAS if held_out is None else UNTUNED
+    ridge, own_scores = score_classes(table, codes, folds.tests, weights, alphas)
     held_out = own_scores if held_out is None else held_out
     mixings = [np.eye(len(counts))]
     if len(counts) > 2 and len(table) >= _TALL * table.shape[1]:

@@ -11,7 +11,9 @@ from sklearn.utils import gen_batches
 
 from aeon_ordinal._workers import Workers
 
-_ALPHAS = np.logspace(-3.5, 2.5, 9).tolist()  # times an average row's squared length
+ALPHAS = np.logspace(-3.5, 2.5, 9).tolist()  # times an average row's squared length
+# Where each fold has a table of its own, tuning would be on the very cases scored.
+UNTUNED = [ALPHAS[len(ALPHAS) // 2]]
 _LARGEST_SIDE, _PART_WIDTH = 2048, 1024  # time is cubic in a table's smaller side
 _TUNED_ON = 300  # about the side of a table on which to choose the penalty
 _ROUNDING = 1e-9  # in a scaled table, rows that are shorter say nothing
@@ -71,7 +73,7 @@ def fit_ridge(
     weights: np.ndarray,
     tests: list[np.ndarray],
     workers: Workers,
-    alphas: Sequence[float] = _ALPHAS,
+    alphas: Sequence[float] = ALPHAS,
 ) -> tuple[Ridge, np.ndarray]:
     """Return the best ridge for targets in [0, 1], and its out-of-fold scores.
 

@@ -172,7 +172,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         with one_blas_thread():
             for block in blocks:
                 scaling, table = scale_block(block, len(ranks), rng)
-                learners, scores, gains = fit_learners(table, *task)
+                learners, scores, gains = fit_learners(table, *task, bool(block.refit))
                 places = sum(len(s.columns) for s in scalings) + np.arange(
                     table.shape[1]
                 )
