@@ -55,7 +55,7 @@ def _ordinal_classifier(state: State) -> State:
     state |= _UNLEARNED | {"_filter": None, "_conformity": None}
     if "estimator_" in state:
         return state | {"_scaling": scaling}
-    return state | {"head_": _head(state, scaling)}
+    return state | {"head_": _head(state, scaling), "_usual": None}
 
 
 def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
