@@ -22,6 +22,7 @@ plugins:
 nav:
   - Quick start: index.md
   - Guides:
+      - commands.md
       - tables.md
       - series.md
       - grades.md

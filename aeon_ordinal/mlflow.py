@@ -17,9 +17,11 @@ from xarray import DataArray
 
 from aeon_ordinal._extras import import_extra, import_mlflow
 from aeon_ordinal._labelled import DIMS
+from aeon_ordinal.logs import LogGrader
 
 if TYPE_CHECKING:
     from mlflow.models.model import Model, ModelInfo
+    from mlflow.models.signature import ModelSignature
 
 __all__ = ["log_model"]
 
@@ -46,7 +48,8 @@ def log_model(
     ----------
     model : estimator
         One of this package's, or an aeon or scikit-learn pipeline or search that
-        holds one. For one of our sktime objects, its ``aeon_`` is logged.
+        holds one. For one of our sktime objects, its ``aeon_`` is logged. A
+        :class:`~aeon_ordinal.logs.LogGrader` is served the raw table.
     name : str, default="model"
         The name under which to log it.
     code_paths : list of paths, optional
@@ -67,8 +70,7 @@ def log_model(
     model = getattr(model, "aeon_", model)
     _check_servable(model, options.get("pyfunc_predict_fn", "predict"))
     given = {key: value for key, value in options.items() if value is not None}
-    # A signature refuses all but one dtype and layout. The model checks its own input.
-    options = {"signature": False} | _format(model) | given
+    options = {"signature": _signature(model)} | _format(model) | given
     if "conda_env" in options:
         options["extra_pip_requirements"] = extra_pip_requirements
     else:
@@ -98,7 +100,8 @@ def save_model(path: str, mlflow_model: Model, **options: object) -> None:
 
 def _load_pyfunc(path: str) -> _Served:
     """MLflow calls this to serve a model."""
-    return _Served(import_mlflow().sklearn.load_model(path))
+    model = import_mlflow().sklearn.load_model(path)
+    return _ServedGrader(model) if isinstance(model, LogGrader) else _Served(model)
 
 
 @dataclass
@@ -127,6 +130,34 @@ class _Served:
         if isinstance(data, np.ndarray) and data.dtype == object:
             return np.array(np.where(pd.isna(data), np.nan, data).tolist())
         return data
+
+
+class _ServedGrader(_Served):
+    """Takes a raw table, and answers with rows that JSON can hold."""
+
+    def predict(self, data: object, params: dict | None = None) -> pd.DataFrame:
+        rows = self.model.predict(pd.DataFrame(data), **(params or {}))
+        return rows.astype(object).where(rows.notna(), None)
+
+
+def _signature(model: BaseEstimator) -> ModelSignature | bool:
+    """Declare the least, since a signature refuses all but one dtype and layout.
+
+    Only one can keep the server from reading the id 007 as 7, and let it take params.
+    """
+    if not isinstance(model, LogGrader):
+        return False
+    from mlflow.models import ModelSignature
+    from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
+
+    others = [model._time, *model.channels_, *model._static]
+    columns = [ColSpec("string", name) for name in model._case]
+    columns += [ColSpec(AnyType(), name) for name in others]
+    params = [
+        ParamSpec("monotone", "boolean", bool(model.monotone)),
+        ParamSpec("coverage", "double", float(model.coverage)),
+    ]
+    return ModelSignature(Schema(columns), params=ParamSchema(params))
 
 
 def _check_servable(model: BaseEstimator, method: object) -> None:

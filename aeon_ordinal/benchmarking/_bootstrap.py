@@ -29,6 +29,7 @@ _COLUMNS = [
     "groups",
 ]
 _DRAWS = 1000
+_CASES_PER_BATCH = 20_000  # for which all the draws fit in memory at once
 _TAILS = 0.025, 0.975
 _EPSILON = np.finfo(float).eps
 
@@ -119,6 +120,19 @@ def differences(
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
+def score_interval(
+    table: pd.DataFrame, n_grades: int, scorer: OrdinalScorer
+) -> list[float]:
+    """Return the score of one table of predictions, and the ends of its interval."""
+    units, groups = pd.factorize(table["group"])
+    counts = _counts(len(groups), _DRAWS, np.random.default_rng(0))
+    batches = np.array_split(counts, 1 + len(table) // _CASES_PER_BATCH)
+    scores = np.hstack(
+        [_score_draws(table, n_grades, scorer, batch[:, units]) for batch in batches]
+    )
+    return [scores[0], *np.quantile(scores[1:], _TAILS)]
+
+
 def is_quick(scorer: OrdinalScorer) -> bool:
     """Whether the metric is a mean over cases, which needs no call for each draw."""
     return partial(scorer.metric).func in _OF_ERRORS | _OF_PROBA
@@ -138,18 +152,23 @@ def _draw(
     found = {run: predictions[run] for run in cells["run_id"] if run in predictions}
     units = {run: t.get("group", t["case"]) for run, (t, _) in found.items()}
     groups = pd.Index(sorted({group for unit in units.values() for group in unit}))
-    size = len(groups)
-    counts = np.zeros((1 + n_draws, size), dtype=int)
-    counts[0] = 1
-    if size > 1:
-        counts[1:] = rng.multinomial(size, np.full(size, 1 / size), n_draws)
+    counts = _counts(len(groups), n_draws, rng)
     scores = np.full((len(cells), len(counts)), np.nan)
     for row, run in enumerate(cells["run_id"]):
         if run in found:
             repeats = counts[:, groups.get_indexer(units[run])]
             scores[row] = _score_draws(*found[run], scorer, repeats)
     index = pd.MultiIndex.from_frame(cells[["estimator", "resample"]])
-    return pd.DataFrame(scores, index), size
+    return pd.DataFrame(scores, index), len(groups)
+
+
+def _counts(size: int, n_draws: int, rng: np.random.Generator) -> np.ndarray:
+    """How often each group is taken: once in the first row, and then in each draw."""
+    counts = np.zeros((1 + n_draws, size), dtype=int)
+    counts[0] = 1
+    if size > 1:
+        counts[1:] = rng.multinomial(size, np.full(size, 1 / size), n_draws)
+    return counts
 
 
 def _score_draws(

@@ -15,6 +15,7 @@ from aeon_ordinal._extras import import_extra, import_mlflow
 
 if TYPE_CHECKING:
     from filelock import FileLock
+    from mlflow import MlflowClient
 
 _SQLITE = "sqlite:///"
 
@@ -40,6 +41,15 @@ def setting_up(uri: str) -> Iterator[None]:
         if database and not (database.exists() and database.stat().st_size):
             _create(database)
         yield
+
+
+def open_experiment(client: MlflowClient, uri: str, name: str) -> str:
+    """Return an experiment's id. A new one keeps its files beside a SQLite store."""
+    if found := client.get_experiment_by_name(name):
+        return found.experiment_id
+    database = database_of(uri)
+    artifacts = (database.parent / "mlartifacts").as_uri() if database else None
+    return client.create_experiment(name, artifacts)
 
 
 @contextmanager

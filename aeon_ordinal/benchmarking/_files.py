@@ -7,18 +7,22 @@ from contextlib import suppress
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# A signed number is no formula, and as an id or a grade it must stay as it is.
+_FORMULA = re.compile(r"(?![-+]\d+([.,]\d+)?\Z)\s*[=+\-@]|[\t\r]")
 _MANIFEST = ".aeon-ordinal-report.json"
 
 
-def write_csv(table: pd.DataFrame, path: Path, *, index: bool = True) -> None:
+def write_csv(
+    table: pd.DataFrame, path: Path | TextIO, *, index: bool = True, **marks: str
+) -> None:
     """Write a table in which a spreadsheet will take no text for a formula."""
     safe = table.rename(index=_as_text, columns=_as_text)
     safe = safe.rename_axis(index=_as_text, columns=_as_text)
-    safe.map(_as_text).to_csv(path, index=index)
+    safe.apply(_guard).to_csv(path, index=index, **marks)
 
 
 def copy_report(report: Path, output: Path) -> Path:
@@ -27,7 +31,7 @@ def copy_report(report: Path, output: Path) -> Path:
     If a file of the user's is in the way, that is a numbered subfolder.
     """
     files = {
-        file.relative_to(report).as_posix(): _digest(file)
+        file.relative_to(report).as_posix(): digest(file)
         for file in report.rglob("*")
         if file.is_file()
     }
@@ -45,6 +49,13 @@ def copy_report(report: Path, output: Path) -> Path:
     return folder
 
 
+def _guard(column: pd.Series) -> pd.Series:
+    if column.dtype.kind != "O":
+        return column
+    # As objects, whole numbers beside missing ones do not turn into floats.
+    return pd.Series(map(_as_text, column), column.index, object)
+
+
 def _as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
@@ -55,10 +66,10 @@ def _remove_report(folder: Path) -> None:
         written = json.loads((folder / _MANIFEST).read_text())
     except OSError, ValueError:
         return
-    for name, digest in written.items():
+    for name, known in written.items():
         file = folder / name
         is_inside = file.resolve().is_relative_to(folder.resolve())
-        if is_inside and file.is_file() and _digest(file) == digest:
+        if is_inside and file.is_file() and digest(file) == known:
             file.unlink()
             with suppress(OSError):  # a folder that still holds something stays
                 for parent in Path(name).parents[:-1]:
@@ -70,5 +81,5 @@ def _is_taken(path: Path) -> bool:
     return path.exists(follow_symlinks=False) or any(map(Path.is_file, path.parents))
 
 
-def _digest(file: Path) -> str:
+def digest(file: Path) -> str:
     return sha256(file.read_bytes()).hexdigest()

@@ -14,7 +14,7 @@ from aeon_ordinal._extras import import_extra
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_PLAIN_TEXT = {"text.parse_math": False, "text.usetex": False}
+PLAIN_TEXT = {"text.parse_math": False, "text.usetex": False}
 _PANELS_PER_ROW = 4
 
 
@@ -23,7 +23,7 @@ def save_diagrams(
 ) -> None:
     """Draw each diagram for which there is enough to show."""
     plt = import_extra("matplotlib.pyplot")
-    with plt.rc_context(_PLAIN_TEXT):
+    with plt.rc_context(PLAIN_TEXT):
         figures = {
             "critical_difference.png": _critical_difference(losses),
             "reliability.png": _reliability(predictions, plt),
@@ -49,7 +49,7 @@ def _reliability(
     predictions: dict[str, list[pd.DataFrame]], plt: ModuleType
 ) -> Figure | None:
     curves = {
-        name: _curve(with_proba)
+        name: reliability_curve(with_proba)
         for name, tables in predictions.items()
         if (with_proba := [table for table in tables if "p_1" in table])
     }
@@ -66,7 +66,7 @@ def _reliability(
     return figure
 
 
-def _curve(tables: list[pd.DataFrame]) -> tuple[np.ndarray, np.ndarray]:
+def reliability_curve(tables: list[pd.DataFrame]) -> tuple[np.ndarray, np.ndarray]:
     """Pool the events "above grade k" over every k, case and cell."""
     events, chances = [], []
     for table in tables:

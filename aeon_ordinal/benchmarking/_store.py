@@ -14,7 +14,7 @@ import pandas as pd
 from aeon_ordinal import __version__
 from aeon_ordinal._extras import import_mlflow
 from aeon_ordinal.benchmarking._cells import COSTS, Cell, Outcome
-from aeon_ordinal.benchmarking._database import database_of, resolve_uri, setting_up
+from aeon_ordinal.benchmarking._database import open_experiment, resolve_uri, setting_up
 from aeon_ordinal.benchmarking._files import write_csv
 
 if TYPE_CHECKING:
@@ -44,12 +44,10 @@ class Store:
     ) -> None:
         self._mlflow = import_mlflow()
         self.uri = resolve_uri(uri)
-        database = database_of(self.uri)
-        artifacts = (database.parent / "mlartifacts").as_uri() if database else None
         try:
             with setting_up(self.uri):
                 self._client = self._mlflow.MlflowClient(self.uri)
-                self._experiment = self._open_experiment(experiment, artifacts)
+                self._experiment = open_experiment(self._client, self.uri, experiment)
                 self.run_id = self._open_parent(key, params)
         except self._mlflow.MlflowException as error:
             raise OSError(f"Cannot record in MLflow: {error}") from error
@@ -112,11 +110,6 @@ class Store:
     def close(self, status: str) -> None:
         """End the parent run."""
         self._client.set_terminated(self.run_id, status)
-
-    def _open_experiment(self, name: str, artifacts: str | None) -> str:
-        if found := self._client.get_experiment_by_name(name):
-            return found.experiment_id
-        return self._client.create_experiment(name, artifacts)
 
     def _open_parent(self, key: str, params: Mapping[str, object]) -> str:
         if earlier := self._search(f"tags.comparison_key = '{key}'"):

@@ -14,6 +14,12 @@ from aeon_ordinal.learners import GradeFilter
 from aeon_ordinal.learners._conformal import fit_conformity, intervals
 
 
+def check_coverage(coverage: float) -> float:
+    if not (isinstance(coverage, Real) and 0 < coverage < 1):
+        raise ValueError(f"coverage must lie between 0 and 1; got {coverage!r}.")
+    return coverage
+
+
 class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
     """Learns timelines and intervals from its out-of-fold probabilities."""
 
@@ -60,8 +66,7 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
         ndarray of shape (n_cases, 2)
         """
         self._check_is_fitted()
-        if not (isinstance(coverage, Real) and 0 < coverage < 1):
-            raise ValueError(f"coverage must lie between 0 and 1; got {coverage!r}.")
+        check_coverage(coverage)
         if self._conformity is None:
             raise ValueError(
                 "predict_interval needs the default head's out-of-fold probabilities. "

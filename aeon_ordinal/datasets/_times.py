@@ -163,7 +163,7 @@ def _is_rival(dates: pd.Series, usual: pd.Series) -> bool:
 
 def find_step(gaps: np.ndarray, step: Step) -> float | np.timedelta64 | None:
     """Return the time between readings, or None if they count as evenly spaced."""
-    if not len(gaps) or (isinstance(step, str) and step == "ignore"):
+    if (step is None and not len(gaps)) or (isinstance(step, str) and step == "ignore"):
         return None
     return _usual(gaps) if step is None else _given(step, gaps)
 

@@ -20,6 +20,10 @@ from aeon_ordinal.datasets._static import static_columns, static_coordinates
 type Span = float | str | timedelta | np.timedelta64  # steps, or a duration
 
 
+class NoWindowsError(ValueError):
+    """A sound table from which no window can be cut."""
+
+
 def make_windows(
     frame: pd.DataFrame,
     case: Columns,
@@ -126,7 +130,7 @@ def make_windows(
     X = table.label(
         grid.cut(values, ends, length), gap, lasts, static_coordinates(columns)
     )
-    return result(X, y, _window_ids(rows, lasts) if return_ids else None)
+    return result(X, y, window_ids(rows, lasts) if return_ids else None)
 
 
 def _survey(
@@ -140,7 +144,7 @@ def _survey(
             rows.check_distinct(*rows.pairs(np.flatnonzero(has)), table.pivot_hint)
     fastest = np.flatnonzero(max(known, key=np.count_nonzero))
     if not fastest.size:
-        raise ValueError(f"The channels {table.channels} have no readings.")
+        raise NoWindowsError(f"The channels {table.channels} have no readings.")
     return np.flatnonzero(np.any(known, axis=0)), rows.step(*rows.pairs(fastest), step)
 
 
@@ -195,7 +199,7 @@ def _latest(rows: Rows, column: pd.Series, lasts: np.ndarray) -> pd.Series:
     return column.iloc[rows.order[found]].reset_index(drop=True).where(found >= 0)
 
 
-def _window_ids(rows: Rows, lasts: np.ndarray) -> pd.MultiIndex:
+def window_ids(rows: Rows, lasts: np.ndarray) -> pd.MultiIndex:
     cases = rows.ids[rows.cases[lasts]]
     levels = [cases.get_level_values(level) for level in range(cases.nlevels)]
     return pd.MultiIndex.from_arrays([*levels, rows.column.iloc[rows.order[lasts]]])
@@ -204,7 +208,7 @@ def _window_ids(rows: Rows, lasts: np.ndarray) -> pd.MultiIndex:
 def _report(rows: Rows, cases: np.ndarray, lasts: np.ndarray, fault: str) -> np.ndarray:
     """Return the cases that have any of these rows, and name those that have none."""
     if not lasts.size:
-        raise ValueError(f"Every case is {fault}")
+        raise NoWindowsError(f"Every case is {fault}")
     has = np.bincount(rows.cases[lasts], minlength=len(rows.ids))[cases] > 0
     if not has.all():
         message = f"{_some(rows.ids[cases[~has]])} left out, being {fault}"

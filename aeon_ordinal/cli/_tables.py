@@ -1,0 +1,87 @@
+"""The commands' tables, in CSV or Parquet files."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from aeon_ordinal._extras import import_extra
+from aeon_ordinal.benchmarking._files import write_csv
+from aeon_ordinal.datasets._columns import find
+
+_MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a CSV file is written, in the terms of ``pandas.read_csv``."""
+
+    sep: str
+    decimal: str
+    thousands: str | None
+    encoding: str
+    skiprows: int
+    na_values: list[str]
+
+    @staticmethod
+    def add_options(command: ArgumentParser) -> None:
+        option = command.add_argument_group("CSV files").add_argument
+        option("--sep", default=",", type=character, help=r"the separator; \t is a tab")
+        option("--decimal", default=".", type=character, help="the decimal mark")
+        option("--thousands", type=character, help="the mark between thousands")
+        option("--encoding", default="utf-8", help="such as cp1252 (default: utf-8)")
+        option("--skiprows", default=0, type=int, metavar="N", help="title lines")
+        option(
+            "--na-values", default=[], nargs="+", metavar="MARK",
+            help="further marks of a missing value, such as -999",
+        )  # fmt: skip
+
+    @classmethod
+    def take(cls, options: dict) -> Self:
+        return cls(*(options.pop(field.name) for field in fields(cls)))
+
+    def read(self, path: Path, text: Iterable[Hashable]) -> pd.DataFrame:
+        """Read a table. The ``text`` columns stay as written, as 007 and None must."""
+        if is_parquet(path):
+            return pd.read_parquet(path)
+        options = vars(self) | {"index_col": False, "keep_default_na": False}
+        try:
+            head = pd.read_csv(path, nrows=20, **options)
+            kept = [find(head, name) for name in text]
+            options["na_values"] = {
+                name: self.na_values + ([""] if name in kept else _MISSING)
+                for name in head
+            }
+            frame = pd.read_csv(
+                path, dtype=dict.fromkeys(kept, str), low_memory=False, **options
+            )
+        except (EOFError, LookupError, UnicodeError, pd.errors.ParserError) as error:
+            raise ValueError(
+                f"Cannot read {path}: {str(error).strip()}. Check --sep, --skiprows "
+                "and --encoding."
+            ) from error
+        frame.index += 2 + self.skiprows  # so that errors count rows as the file does
+        return frame
+
+    def write(self, table: pd.DataFrame, path: Path | None) -> None:
+        """Write a table, in UTF-8 if it is CSV. Without a path, print it."""
+        if path and is_parquet(path):
+            table.to_parquet(path, index=False)
+        else:
+            marks = {"sep": self.sep, "decimal": self.decimal}
+            write_csv(table, path or sys.stdout, index=False, **marks)
+
+
+def is_parquet(path: Path) -> bool:
+    """Whether a file is Parquet. If so, this checks that pyarrow is installed."""
+    named = path.suffix.lower() in (".parquet", ".pq")
+    return named and bool(import_extra("pyarrow", "logs"))
+
+
+def character(text: str) -> str:
+    (one,) = text.replace(r"\t", "\t")
+    return one

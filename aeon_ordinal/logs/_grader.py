@@ -1,0 +1,258 @@
+"""A classifier joined to the layout of its table."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Self, cast
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
+
+from aeon_ordinal._params import check_count
+from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._typing import Order, Step
+from aeon_ordinal.classification import OrdinalShapeletClassifier
+from aeon_ordinal.classification._decisions import check_coverage
+from aeon_ordinal.datasets import from_long, make_windows
+from aeon_ordinal.datasets._cases import Columns, listed
+from aeon_ordinal.datasets._columns import NO_READING, find
+from aeon_ordinal.datasets._long import LongTable
+from aeon_ordinal.datasets._windows import NoWindowsError, Span, window_ids
+from aeon_ordinal.labels import OrdinalScale
+from aeon_ordinal.logs._answers import answer, blank
+from aeon_ordinal.logs._validation import Validation, hold_out
+
+if TYPE_CHECKING:
+    from xarray import DataArray
+
+    type _Cases = tuple[DataArray, np.ndarray, pd.MultiIndex]
+
+
+class LogGrader(CarriesFormat, BaseEstimator):
+    """Grade a raw table that has a row for each case and time.
+
+    It keeps the channels and the step that it finds in training, so a new table may
+    have its columns in another order, further columns, or only one case.
+
+    Parameters
+    ----------
+    case, time, label : column names
+        As in :func:`~aeon_ordinal.datasets.make_windows`. A new table needs no label.
+    order : sequence, optional
+        The grades, lowest first. Words need it, unless they are an ordered Categorical.
+    length : int or duration, optional
+        The length of a window. Without it, each case is graded once, as a whole.
+    channels, group, static, step, stride, max_gap, hold
+        As in ``make_windows``. The last three need ``length``.
+    monotone : bool, default=False
+        Whether a case's grade may never fall, as with wear.
+    coverage : float, default=0.9
+        The fraction of true grades that the intervals should hold.
+    classifier : OrdinalShapeletClassifier, optional
+        One with your own seed, costs or number of threads. It is copied.
+
+    Attributes
+    ----------
+    classifier_ : OrdinalShapeletClassifier
+        The fitted classifier.
+    channels_ : list of column names
+        The columns that it reads.
+    step_ : number, str or "ignore"
+        The time between readings, at which new tables are read.
+
+    Examples
+    --------
+    >>> from aeon_ordinal.datasets import make_sensor_log
+    >>> log = make_sensor_log(5, random_state=0)
+    >>> grader = LogGrader("engine", "cycle", "state", length=30).fit(log)
+    >>> grader.predict(log).columns[:6].tolist()
+    ['engine', 'cycle', 'grade', 'lowest', 'highest', 'p_healthy']
+    """
+
+    def __init__(
+        self,
+        case: Columns,
+        time: Hashable,
+        label: Hashable,
+        *,
+        order: Order = None,
+        length: Span | None = None,
+        channels: Sequence[Hashable] | None = None,
+        group: Columns | None = None,
+        static: Columns | None = None,
+        step: Step = None,
+        stride: Span | None = None,
+        max_gap: Span | None = None,
+        hold: Span | None = None,
+        monotone: bool = False,
+        coverage: float = 0.9,
+        classifier: OrdinalShapeletClassifier | None = None,
+    ) -> None:
+        self.case = case
+        self.time = time
+        self.label = label
+        self.order = order
+        self.length = length
+        self.channels = channels
+        self.group = group
+        self.static = static
+        self.step = step
+        self.stride = stride
+        self.max_gap = max_gap
+        self.hold = hold
+        self.monotone = monotone
+        self.coverage = coverage
+        self.classifier = classifier
+
+    def fit(self, frame: pd.DataFrame) -> Self:
+        """Learn from a table that has the column of labels."""
+        table = self._training_table(frame)
+        classifier, (X, y, _) = self._training_cases(table)
+        self.classifier_ = classifier.fit(X, y)
+        self.channels_ = table.channels
+        self.step_ = classifier.metadata_.get("step", "ignore")
+        self._case = list(table.ids.names)
+        self._time = table.rows.column.name
+        self._static = [find(table.frame, name) for name in _names(self.static)]
+        return self
+
+    def validate(self, frame: pd.DataFrame, n_folds: int = 3) -> Validation:
+        """Grade each group with a model that never saw it. The grader is unchanged.
+
+        The groups are dealt to ``n_folds`` folds, and a model is fitted without each.
+        Progress is shown if the classifier is ``verbose``.
+        """
+        n_folds = check_count(n_folds, "n_folds", least=2)
+        table = self._training_table(frame)
+        classifier, (X, y, ids) = self._training_cases(table)
+        left_out = table.ids[~np.isin(range(len(table.ids)), _cases_of(table, ids))]
+        return hold_out(
+            classifier, X, y, ids, left_out.tolist(), n_folds, self.monotone,
+            self.coverage,
+        )  # fmt: skip
+
+    def predict(
+        self,
+        frame: pd.DataFrame,
+        monotone: bool | None = None,
+        coverage: float | None = None,
+    ) -> pd.DataFrame:
+        """Grade each window by its case's past, or each whole case.
+
+        Every case has a row at its last time. Where no window ends there, as in a case
+        that is too short, the row is flagged and has no grade.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            Whole cases, with their rows in any order.
+        monotone, coverage : optional
+            To use in place of the grader's own.
+
+        Returns
+        -------
+        DataFrame in order of case and time
+            The columns of ``case`` and ``time``; the ``grade``; the ``lowest`` and
+            ``highest`` plausible grades; ``p_`` and each grade's name, with its
+            probability; whether the readings are ``unusual``, and the ``reason``.
+        """
+        check_is_fitted(self)
+        monotone = self.monotone if monotone is None else monotone
+        coverage = check_coverage(self.coverage if coverage is None else coverage)
+        table = LongTable(
+            frame, self._case, self._time, None, self.channels_, None, self.static
+        )
+        parts, lasts = [], _last_rows(table)
+        if cases := self._new_cases(table):
+            X, ids = cases
+            parts.append(answer(self.classifier_, X, monotone, coverage).set_axis(ids))
+            lasts = lasts[~lasts.isin(ids)]
+        reason = "no readings"
+        if self.length is not None:
+            reason = f"too few recent readings for a window of length {self.length}"
+        parts.append(blank(self.classifier_.order_, len(lasts), reason).set_axis(lasts))
+        rows = pd.concat([part for part in parts if len(part)])
+        rows = rows.iloc[_cases_of(table, rows.index).argsort(kind="stable")]
+        return rows.reset_index(names=[*self._case, self._time])
+
+    def _training_table(self, frame: pd.DataFrame) -> LongTable:
+        return LongTable(
+            frame, self.case, self.time, self.label, self.channels, self.group,
+            self.static,
+        )  # fmt: skip
+
+    def _training_cases(
+        self, table: LongTable
+    ) -> tuple[OrdinalShapeletClassifier, _Cases]:
+        """Check the settings, and return an unfitted classifier and what it learns."""
+        check_coverage(self.coverage)
+        for name in ("stride", "max_gap", "hold") if self.length is None else ():
+            if getattr(self, name) is not None:
+                raise ValueError(f"{name}= is for windows, so it needs length=.")
+        classifier = self.classifier or OrdinalShapeletClassifier()
+        if not (
+            isinstance(classifier, OrdinalShapeletClassifier)
+            and classifier.estimator is None
+        ):
+            raise TypeError(
+                "classifier must be an OrdinalShapeletClassifier with the default "
+                f"head, which gives the intervals; got {classifier!r}."
+            )
+        X, y, ids = self._cut(table, self.label, self.group, self.step)
+        order = classifier.order if self.order is None else self.order
+        scale = OrdinalScale.from_labels(y, order)
+        scale._require_direction("A timeline")
+        taken = [*blank(scale.grades, 0, ""), "true"]
+        if clash := [name for name in ids.names if name in taken]:
+            raise ValueError(
+                f"The answers have a column {clash[0]!r} of their own. Rename yours."
+            )
+        classifier = clone(classifier).set_params(order=scale.grades.tolist())
+        return classifier, (X, scale.grades[scale.ranks(y)], ids)
+
+    def _new_cases(self, table: LongTable) -> tuple[DataArray, pd.MultiIndex] | None:
+        """Return the cases that can be graded, if there are any."""
+        try:
+            with warnings.catch_warnings():  # of cases that get a row which says so
+                warnings.filterwarnings("ignore", category=UserWarning, module=__name__)
+                X, ids = self._cut(table, None, None, self.step_)
+        except NoWindowsError:
+            return None
+        has_readings = X.notnull().any(["channel", "time"]).values
+        return (X[has_readings], ids[has_readings]) if has_readings.any() else None
+
+    def _cut(
+        self, table: LongTable, label: Hashable, group: Columns | None, step: Step
+    ) -> tuple:
+        """Return the series, any labels, and each one's case and last time."""
+        frame = table.frame.copy(deep=False)
+        for name in _names(self.static):
+            # A server's CSV reader takes these words for missing, so all roads must.
+            column = frame[find(frame, name)]
+            is_blank = column.astype(str).str.lower().isin(NO_READING)
+            frame[column.name] = column.mask(is_blank)
+        columns = frame, self.case, self.time, label, table.channels
+        group = self.case if group is None else group
+        if self.length is None:
+            cut = from_long(
+                *columns, group=group, static=self.static, step=step, return_ids=True
+            )
+            return *cast(tuple, cut)[:-1], _last_rows(table)
+        windows = make_windows(
+            *columns, length=self.length, stride=self.stride, max_gap=self.max_gap,
+            hold=self.hold, group=group, static=self.static, step=step, return_ids=True,
+        )  # fmt: skip
+        return cast(tuple, windows)
+
+
+def _names(columns: Columns | None) -> list[Hashable]:
+    return [] if columns is None else listed(columns)
+
+
+def _last_rows(table: LongTable) -> pd.MultiIndex:
+    return window_ids(table.rows, np.bincount(table.codes).cumsum() - 1)
+
+
+def _cases_of(table: LongTable, ids: pd.Index) -> np.ndarray:
+    return table.ids.get_indexer(ids.droplevel(-1))
