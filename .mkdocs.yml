@@ -24,9 +24,11 @@ nav:
   - Guides:
       - commands.md
       - tables.md
+      - windows.md
       - series.md
       - grades.md
       - classifier.md
+      - decisions.md
       - tree.md
       - explanations.md
       - shapelets.md
