@@ -156,6 +156,8 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         all_parts, cases = self._parts(), clean(self, X)
         self._scale()._require_direction("The sign of an explanation")
         ledger, terms = self._ledger(all_parts), Terms.of_cases(self, X, len(cases))
+        # What was filled in for a dead channel must not be shown as its readings.
+        dead = [np.isnan(c).all(1, keepdims=True) for c in self._read(X, False)[0]]
 
         def explain(batch: slice) -> list[GradeExplanation]:
             table = self._table(take_cases(cases, batch))
@@ -166,11 +168,12 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
             grades, chances = self._decide(proba).tolist(), self._by_class(proba)
             return [
                 GradeExplanation(
-                    np.array(case), grades[i], chances[i], base,
+                    np.where(dead[case], np.nan, cases[case]),
+                    grades[i], chances[i], base,
                     {name: rows[i] for name, rows in fields.items()},
-                    credits[i], ledger, self._usual, terms[batch.start + i],
+                    credits[i], ledger, self._usual, terms[case],
                 )
-                for i, case in enumerate(cases[batch])
+                for i, case in enumerate(range(batch.start, batch.stop))
             ]  # fmt: skip
 
         batches = map_batches(explain, self.views_, cases, workers_of(self))

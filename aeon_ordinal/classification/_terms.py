@@ -10,7 +10,7 @@ from aeon.base import BaseAeonEstimator
 from aeon_ordinal._labelled import is_labelled
 from aeon_ordinal._layout import _is_numbered
 
-_SECONDS = {"days": 86400, "h": 3600, "min": 60, "s": 1, "ms": 1e-3}
+_SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1, "ms": 1e-3}
 # A time column with one of these names counts something, so its name is a unit.
 _COUNTED = {
     *("cycle", "step", "sample", "frame", "visit", "round", "flight", "mile"),
@@ -36,7 +36,7 @@ class Terms:
     channels: tuple[str, ...]
     step: float | pd.Timedelta | None = None
     time_name: str | None = None
-    end: float | np.datetime64 | np.timedelta64 | None = None
+    end: float | pd.Timestamp | pd.Timedelta | None = None
 
     @classmethod
     def numbered(cls, n_channels: int) -> Self:
@@ -60,7 +60,7 @@ class Terms:
         terms = cls.of(model, X)
         if terms.step is None or not is_labelled(X) or "end" not in X.coords:
             return [terms] * n_cases
-        ends = np.broadcast_to(X["end"].values, n_cases)
+        ends = pd.Index(np.broadcast_to(X["end"].values, n_cases))
         if (ends.dtype.kind in "iuf") == isinstance(terms.step, pd.Timedelta):
             return [terms] * n_cases  # a number has no unit to count durations in
         return [replace(terms, end=end) for end in ends]
@@ -72,7 +72,7 @@ class Terms:
                 return Clock()
             origin = 0 if self.end is None else self.end - self.step * (length - 1)
             return Clock(float(origin), self.step, self.time_name or "Time")
-        unit = _unit(self.step * length)
+        unit = self._axis_unit(length)
         label, step = f"Time ({unit})", _seconds(self.step) / _SECONDS[unit]
         if self.end is None:
             return Clock(0, step, label)
@@ -93,9 +93,9 @@ class Terms:
         first, last = self.clock(length).at(np.array([start, stop - 1]))
         if not isinstance(self.step, pd.Timedelta):
             return f"from {self.time_name or 'time'} {first:.12g} to {last:.12g}"
-        if self.end is None or isinstance(self.end, np.timedelta64):
+        if self.end is None or isinstance(self.end, pd.Timedelta):
             first, last = round(first, 3), round(last, 3)
-            return f"from {first:.12g} to {last:.12g} {_unit(self.step * length)}"
+            return f"from {first:.12g} to {last:.12g} {self._axis_unit(length)}"
         first, last = (self.end - self.step * (length - t) for t in (start + 1, stop))
         return f"from {first} to {last}"
 
@@ -113,6 +113,9 @@ class Terms:
         longest = f"to {_duration(self.step / low)}" if low else "or more"
         return f"{hertz} (periods of {_duration(self.step / high)} {longest})"
 
+    def _axis_unit(self, length: int) -> str:
+        return _unit(pd.Timedelta(self.step) * length / 3)  # so that several fit
+
     def _noun(self) -> str | None:
         noun = (self.time_name or "").lower().removesuffix("s")
         return noun if noun in _COUNTED and self.step is not None else None
@@ -127,14 +130,14 @@ class Terms:
 
 
 def _unit(duration: pd.Timedelta) -> str:
-    """The largest unit of which a duration holds at least two."""
+    """The largest unit of which a duration holds at least one."""
     seconds = _seconds(duration)
-    return next((unit for unit, size in _SECONDS.items() if seconds >= 2 * size), "ms")
+    return next((unit for unit, size in _SECONDS.items() if seconds >= size), "ms")
 
 
 def _duration(duration: pd.Timedelta) -> str:
     unit = _unit(duration)
-    return f"{float(f'{_seconds(duration) / _SECONDS[unit]:.3g}'):g} {unit}"
+    return f"{_seconds(duration) / _SECONDS[unit]:.4g} {unit}"
 
 
 def _seconds(duration: pd.Timedelta) -> float:

@@ -48,8 +48,8 @@ def export_text(
             s = shapelets[node.shapelet]
             rule = (
                 f"if distance to shapelet {node.shapelet} <= "
-                f"{node.threshold:.{digits}g}:  # case {s.case}, {channels[s.channel]}, "
-                f"t = {s.start}..{s.start + s.length - 1}"
+                f"{node.threshold:.{digits}g}:  # case {s.case}, "
+                f"{channels[s.channel]}, t = {s.start}..{s.start + s.length - 1}"
             )
         lines.append(_INDENT * node.depth + rule)
     return "\n".join(lines)

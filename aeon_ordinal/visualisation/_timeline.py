@@ -64,7 +64,8 @@ def plot_timeline(
             f"column 'grade'; got {type(timeline).__name__}."
         )
     grades = grade.cat.categories.tolist()
-    proba, ranks = timeline[grades].to_numpy(float), grade.cat.codes.to_numpy()
+    proba = timeline.reindex(columns=grades).to_numpy(float)
+    ranks = grade.cat.codes.to_numpy()
     truth = None if y is None else OrdinalScale(grades).ranks(y)
     if truth is not None:
         check_label_count(len(truth), len(timeline))
