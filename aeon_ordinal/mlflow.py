@@ -151,8 +151,8 @@ def _signature(model: BaseEstimator) -> ModelSignature | bool:
     from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
 
     others = [model._time, *model.channels_, *model._static]
-    columns = [ColSpec("string", name) for name in model._case]
-    columns += [ColSpec(AnyType(), name) for name in others]
+    columns = [ColSpec("string", str(name)) for name in model._case]
+    columns += [ColSpec(AnyType(), str(name)) for name in others]
     params = [
         ParamSpec("monotone", "boolean", bool(model.monotone)),
         ParamSpec("coverage", "double", float(model.coverage)),

@@ -32,8 +32,9 @@ def log_run(grader: LogGrader, validation: Validation, folder: Path) -> str:
     mlflow = import_mlflow()
     mlflow.log_params(grader.get_params(deep=False))
     for (owner, end), scores in validation.scores.items():
-        form = "baseline_" * (owner == "baseline") + "{}" + f"_{end}" * (end != "score")
-        mlflow.log_metrics(scores.rename(form.format).to_dict())
+        for metric, value in scores.items():
+            name = f"{owner}_{metric}_{end}".removeprefix("model_")
+            mlflow.log_metric(name.removesuffix("_score"), value)
     for name in REPORT, PREDICTIONS:
         mlflow.log_artifact(folder / name)
     return log_model(grader).artifact_path

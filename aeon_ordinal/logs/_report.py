@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from aeon_ordinal import __version__
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal.benchmarking._plots import PLAIN_TEXT, reliability_curve
+from aeon_ordinal.datasets._cases import listed
 from aeon_ordinal.datasets._times import read_times
 from aeon_ordinal.logs._answers import probability_columns
 from aeon_ordinal.logs._grader import LogGrader
@@ -83,6 +84,7 @@ def render_report(grader: LogGrader, validation: Validation) -> str:
     return pages.from_string(template).render(
         grader=grader,
         validation=validation,
+        group=listed(grader.case if grader.group is None else grader.group),
         counts=table["true"].value_counts(sort=False),
         held=true.between(lowest, highest).mean(),
         width=(highest - lowest + 1).mean(),

@@ -74,7 +74,9 @@ def hold_out(
         )
     parts, models, priors = [], [], np.empty((len(y), len(scale)))
     for test in tqdm(tests, "Validating", unit="fold", disable=not classifier.verbose):
-        models.append(clone(classifier).fit(X[~test], y[~test]))
+        models.append(
+            clone(classifier).set_params(verbose=False).fit(X[~test], y[~test])
+        )
         part = answer(models[-1], X[test], monotone, coverage)
         parts.append(part.set_axis(np.flatnonzero(test)))
         priors[test] = np.bincount(ranks[~test], minlength=len(scale)) / (~test).sum()
