@@ -1,7 +1,7 @@
 """The commands' tables, in CSV or Parquet files."""
 
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -83,5 +83,6 @@ def is_parquet(path: Path) -> bool:
 
 
 def character(text: str) -> str:
-    (one,) = text.replace(r"\t", "\t")
-    return one
+    if len(text := text.replace(r"\t", "\t")) != 1:
+        raise ArgumentTypeError(f"needs one character; got {text!r}")
+    return text
