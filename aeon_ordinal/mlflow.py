@@ -157,7 +157,7 @@ def _signature(model: BaseEstimator) -> ModelSignature | bool:
         ParamSpec("monotone", "boolean", bool(model.monotone)),
         ParamSpec("coverage", "double", float(model.coverage)),
     ]
-    return ModelSignature(Schema(columns), params=ParamSchema(params))
+    return ModelSignature(Schema([*columns]), params=ParamSchema(params))
 
 
 def _check_servable(model: BaseEstimator, method: object) -> None:

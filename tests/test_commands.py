@@ -78,6 +78,13 @@ def test_ids_times_and_grades_survive():
     assert rows.reason[rows.engine == "-5"].str.contains("load is").all()
 
 
+def test_an_empty_row_changes_nothing():
+    with Path("new.csv").open("a") as file:
+        file.write(",,,\n")
+    assert main(["predict", "wear", "new.csv", "-o", "again.csv"]) == 0
+    assert Path("again.csv").read_text() == Path("grades.csv").read_text()
+
+
 def test_text_is_no_formula(capsys):
     read("new.csv").assign(**{SENSOR: 0}).replace("007", "=A1").to_csv("new.csv")
     assert main(["predict", "wear", "new.csv"]) == 0

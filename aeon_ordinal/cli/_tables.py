@@ -65,6 +65,8 @@ class Dialect:
                 "and --encoding."
             ) from error
         frame.index += 2 + self.skiprows  # so that errors count rows as the file does
+        if (blank := frame.isna().all(axis=1)).any():  # they made 30 into 30.0
+            frame = frame[~blank].apply(_whole)
         return frame
 
     def write(self, table: pd.DataFrame, path: Path | None) -> None:
@@ -80,6 +82,11 @@ def is_parquet(path: Path) -> bool:
     """Whether a file is Parquet. If so, this checks that pyarrow is installed."""
     named = path.suffix.lower() in (".parquet", ".pq")
     return named and bool(import_extra("pyarrow", "logs"))
+
+
+def _whole(column: pd.Series) -> pd.Series:
+    is_whole = column.dtype.kind == "f" and (column % 1 == 0).all()
+    return column.astype("int64") if is_whole and column.abs().max() < 2**53 else column
 
 
 def character(text: str) -> str:
