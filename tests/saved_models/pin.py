@@ -19,8 +19,9 @@ from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
-from aeon_ordinal.datasets import make_graded_series
+from aeon_ordinal.datasets import make_graded_series, make_sensor_log
 from aeon_ordinal.forecasting import TRepForecaster
+from aeon_ordinal.logs import LogGrader
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
 from aeon_ordinal.transformations import SAX, CDCoverShapeletTransform, TRepTransformer
 
@@ -58,6 +59,15 @@ def stream():
     return new[:, :90], None, new
 
 
+def log():
+    """A log with a static value, and a new one in which a sensor dies."""
+    old, new = make_sensor_log(6, random_state=0), make_sensor_log(1, random_state=1)
+    for frame in old, new:
+        frame["age"] = frame.groupby("engine").ngroup() % 3
+    new.loc[40:, new.columns[2]] = np.nan
+    return old, None, new.drop(columns="state")
+
+
 def models():
     """Yield each model's name, the model and its data."""
     ordinal = {"order": GRADES, "random_state": 0}
@@ -71,6 +81,8 @@ def models():
         OrdinalShapeletClassifier(**head, **ordinal),
         series(24, 20, 2),
     )
+    layout = {"case": "engine", "time": "cycle", "length": 12, "static": ["age"]}
+    yield "log", LogGrader(label="state", stride=12, random_state=0, **layout), log()
 
     nested = {"hierarchy": TREE, "random_state": 0}
     yield "hierarchy", HierarchicalClassifier(**nested), series(30, 70, 2)
@@ -100,6 +112,9 @@ def models():
 
 def answers(model, new):
     """All that a model says of some cases, as arrays."""
+    if isinstance(model, LogGrader):
+        rows = model.predict(new)
+        return {name: np.array(column.tolist()) for name, column in rows.items()}
     found = {}
     for method in "predict", "predict_proba", "transform":
         if hasattr(model, method):
