@@ -86,7 +86,7 @@ PEERS = (*_UNLIMITED, *_CONTRACTED)
 _GROUPS = {
     "ours": (OURS,),
     "peers": PEERS,
-    "default": (OURS, "RDST", "QUANT", "MiniRocket", "Median"),
+    "default": (OURS, "QUANT", "MiniRocket", "Median"),
 }
 
 

@@ -61,7 +61,7 @@ def run_benchmark(
         ``benchmark`` extra is missing.
     estimators : str, classifier, list or dict, default="default"
         Objects, names as for :func:`make_estimator`, or the groups ``"ours"``,
-        ``"peers"`` and ``"default"`` (ours, RDST, QUANT, MiniRocket and Median). A
+        ``"peers"`` and ``"default"`` (ours, QUANT, MiniRocket and Median). A
         dict names them. Each is fitted on ranks, seeded by the resample unless it has
         a seed.
     resamples : int, default=1

@@ -82,7 +82,16 @@ def models():
         series(24, 20, 2),
     )
     layout = {"case": "engine", "time": "cycle", "length": 12, "static": ["age"]}
-    yield "log", LogGrader(label="state", stride=12, random_state=0, **layout), log()
+    yield (
+        "log",
+        LogGrader(
+            label="state",
+            stride=12,
+            classifier=OrdinalShapeletClassifier(random_state=0),
+            **layout,
+        ),
+        log(),
+    )
 
     nested = {"hierarchy": TREE, "random_state": 0}
     yield "hierarchy", HierarchicalClassifier(**nested), series(30, 70, 2)
