@@ -14,6 +14,7 @@ from aeon_ordinal._saving import CarriesFormat
 from aeon_ordinal._typing import Order, Step
 from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.classification._decisions import check_coverage
+from aeon_ordinal.classification._static import StaticFeatures
 from aeon_ordinal.datasets import from_long, make_windows
 from aeon_ordinal.datasets._cases import Columns, listed
 from aeon_ordinal.datasets._columns import NO_READING, find
@@ -163,6 +164,7 @@ class LogGrader(CarriesFormat, BaseEstimator):
         table = LongTable(
             frame, self._case, self._time, None, self.channels_, None, self.static
         )
+        table.frame = self._with_categories(table.frame)
         parts, lasts = [], _last_rows(table)
         if cases := self._new_cases(table):
             X, ids = cases
@@ -210,6 +212,13 @@ class LogGrader(CarriesFormat, BaseEstimator):
             )
         classifier = clone(classifier).set_params(order=scale.grades.tolist())
         return classifier, (X, scale.grades[scale.ranks(y)], ids)
+
+    def _with_categories(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Keep the categories of training as such, even if most here are numerals."""
+        view = self.classifier_.views_[-1]
+        known = view.categories_ if isinstance(view, StaticFeatures) else {}
+        named = [find(frame, n) for n in _names(self.static) if known.get(str(n))]
+        return frame.astype(dict.fromkeys(named, "category"))
 
     def _new_cases(self, table: LongTable) -> tuple[DataArray, pd.MultiIndex] | None:
         """Return the cases that can be graded, if there are any."""

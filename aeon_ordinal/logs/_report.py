@@ -14,7 +14,6 @@ from aeon_ordinal import __version__
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal.benchmarking._plots import PLAIN_TEXT, reliability_curve
 from aeon_ordinal.datasets._cases import listed
-from aeon_ordinal.datasets._times import read_times
 from aeon_ordinal.logs._answers import probability_columns
 from aeon_ordinal.logs._grader import LogGrader
 from aeon_ordinal.logs._validation import Validation
@@ -69,7 +68,7 @@ def render_report(grader: LogGrader, validation: Validation) -> str:
             "importance": picture(_plot_importances(importances)),
         }
         if grader.length is not None:
-            pictures["timelines"] = picture(_plot_timelines(table, grades))
+            pictures["timelines"] = picture(_plot_timelines(validation, grades))
         examples = [
             {
                 "place": zip(table.index.names, table.index[row], strict=True),
@@ -119,20 +118,16 @@ def _plot_importances(importances: pd.Series) -> Axes:
     return ax
 
 
-def _plot_timelines(table: pd.DataFrame, grades: list) -> np.ndarray:
+def _plot_timelines(validation: Validation, grades: list) -> np.ndarray:
     """Draw the cases with the least, the median and the greatest error."""
+    table = validation.predictions
     errors = (table["grade"].cat.codes - table["true"].cat.codes).abs()
     cases = table.index.droplevel(-1).to_flat_index()
     ranked = errors.groupby(cases).mean().sort_values(kind="stable").index
     chosen = ranked[[0, len(ranked) // 2, -1]].unique().tolist()
-    # By rank, the probabilities cannot clash with a grade that is called "grade".
-    timeline = table[probability_columns(grades)].set_axis(range(len(grades)), axis=1)
-    timeline["grade"] = table["grade"].cat.rename_categories(range(len(grades)))
-    times = read_times(table.index.get_level_values(-1).to_series())
+    timeline = table[["grade", *probability_columns(grades)]]
+    timeline.columns = pd.Index(["grade", *grades])
     timeline.index = pd.MultiIndex.from_arrays(
-        [cases, times], names=[None, table.index.names[-1]]
+        [cases, validation.ends], names=[None, table.index.names[-1]]
     )
-    axes = plot_timeline(timeline, table["true"].cat.codes, recordings=chosen)
-    for ax in axes:
-        ax.set_yticklabels(map(str, grades))
-    return axes
+    return plot_timeline(timeline, table["true"], recordings=chosen)

@@ -41,6 +41,8 @@ class Validation:
         The cases that gave no window with a label.
     n_groups, n_folds : int
         The numbers of groups and of folds.
+    ends : ndarray
+        The time of each row of ``predictions``, as a number, date or duration.
     """
 
     predictions: pd.DataFrame
@@ -49,6 +51,7 @@ class Validation:
     left_out: list[Hashable]
     n_groups: int
     n_folds: int
+    ends: np.ndarray
 
 
 def hold_out(
@@ -96,7 +99,7 @@ def hold_out(
     }
     return Validation(
         table, pd.concat(scores, axis=1), explanations, left_out,
-        int(groups.max()) + 1, len(tests),
+        int(groups.max()) + 1, len(tests), X["end"].values,
     )  # fmt: skip
 
 

@@ -57,14 +57,8 @@ def plot_timeline(
     >>> len(plot_timeline(timeline, ["ok", "ok"]))
     1
     """
-    grade = timeline.get("grade") if isinstance(timeline, pd.DataFrame) else None
-    if grade is None or grade.dtype != "category" or grade.empty:
-        raise TypeError(
-            "Expected the DataFrame of model.predict_timeline(X), with its categorical "
-            f"column 'grade'; got {type(timeline).__name__}."
-        )
+    grade, proba = _read(timeline)
     grades = grade.cat.categories.tolist()
-    proba = timeline.reindex(columns=grades).to_numpy(float)
     ranks = grade.cat.codes.to_numpy()
     truth = None if y is None else OrdinalScale(grades).ranks(y)
     if truth is not None:
@@ -93,6 +87,22 @@ def plot_timeline(
     add_legend(axes[0])
     axes[-1].set_xlabel(label, **PLAIN)
     return axes
+
+
+def _read(timeline: object) -> tuple[pd.Series, np.ndarray]:
+    """Return the decisions and the probabilities."""
+    if isinstance(timeline, pd.DataFrame) and len(timeline) and "grade" in timeline:
+        # By position, since one of the grades may be called "grade" too.
+        first = timeline.columns.tolist().index("grade")
+        grade = timeline.iloc[:, first]
+        rest = timeline.iloc[:, np.arange(timeline.shape[1]) != first]
+        if grade.dtype == "category" and rest.columns.isin(grade.cat.categories).any():
+            return grade, rest.reindex(columns=grade.cat.categories).to_numpy(float)
+    raise TypeError(
+        "Expected the DataFrame of model.predict_timeline(X), with its categorical "
+        "column 'grade' and a column named by each grade; got "
+        f"{type(timeline).__name__} without them."
+    )
 
 
 def _split(index: pd.Index) -> tuple[dict[Hashable, np.ndarray], np.ndarray, str]:
