@@ -255,7 +255,7 @@ def test_check_learns_from_a_training_set_that_has_faults_of_its_own(cls):
     new[:, 2], new[1, 1], new[2] = NEW[0, 2].values, 0, np.nan
     reasons = model.check(new)["reason"].tolist()
     assert reasons[:2] == ["", "load is stuck"]
-    assert reasons[2].count("mostly missing") == 3
+    assert reasons[2] == "heat is mostly missing; load is mostly missing"
 
 
 def test_a_grade_with_no_training_case_keeps_its_column():

@@ -44,9 +44,11 @@ class Envelope:
     def faults(self, series: Packed) -> np.ndarray:
         """Mark each (case, channel, fault), in the order of ``FAULTS``."""
         missing, stuck, lows, highs = _profile(series)
+        was_read = self.high < _MARGIN * _UNBOUNDED  # else no answer rests on it
+        absent = (missing > self.missing) | ((missing == 1) & was_read)
         outside = (lows < self.low) | (highs > self.high)
         return np.stack(
-            [(missing > self.missing) | (missing == 1), stuck > self.stuck, outside],
+            [absent, stuck > self.stuck, outside],
             axis=2,
         )
 
