@@ -8,8 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import column_or_1d
 
 from aeon_ordinal._frames import check_case_order
+from aeon_ordinal._layout import layout_of
+from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._saving import CarriesFormat
-from aeon_ordinal._table import check_groups, check_weights
+from aeon_ordinal._table import check_groups, check_weights, noted_groups
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Splits, TableLike
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._targets import (
@@ -23,7 +25,7 @@ from aeon_ordinal.metrics._accuracy import score_accuracy
 from aeon_ordinal.tabular._cases import Cases, merge_copies, number_folds
 
 
-class BaseTableClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
+class BaseTableClassifier(CarriesFormat, ClassifierMixin, BaseEstimator, ABC):
     """Reads the grades, the weights and the groups of a table's cases."""
 
     order: Order
@@ -36,9 +38,24 @@ class BaseTableClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
         """Return the accuracy. Unlike scikit-learn's, it takes any kind of grade."""
         return score_accuracy(self, X, y, sample_weight)
 
-    def _check_case_order(self, X: TableLike, **by_case: object) -> None:
+    @abstractmethod
+    def _table(self, X: TableLike, fitting: bool) -> np.ndarray:
+        """Return cases as rows of floats, and record or check their columns."""
+
+    def _read_training(
+        self,
+        X: TableLike,
+        y: Labels,
+        groups: ArrayLike | None,
+        sample_weight: ArrayLike | None,
+    ) -> tuple[np.ndarray, ArrayLike | None]:
+        """Check that the arguments of ``fit`` agree. Return the table and groups."""
+        by_case = {"y": y, "groups": groups, "sample_weight": sample_weight}
         for name, values in by_case.items():
             check_case_order(X, values, name)
+        table = self._table(X, fitting=True)
+        check_codes(layout_of(X), y, self.order)
+        return table, noted_groups(X) if groups is None else groups
 
     def _fit_cases(
         self,
@@ -78,7 +95,7 @@ class BaseTableClassifier(CarriesFormat, ClassifierMixin, BaseEstimator):
         return OrdinalScale._fitted(self.order_, self._is_guessed)
 
 
-class BaseOrdinalHead(BaseTableClassifier, ABC):
+class BaseOrdinalHead(BaseTableClassifier):
     """Calibrates scores for "above grade k", and decides by ``cost``."""
 
     cost: Cost

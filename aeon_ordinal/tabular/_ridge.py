@@ -7,9 +7,6 @@ from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from aeon_ordinal._layout import layout_of
-from aeon_ordinal._recoding import check_codes
-from aeon_ordinal._table import noted_groups
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Splits, TableLike
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blend import above
@@ -86,10 +83,7 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
 
         A ``sample_weight`` of 2 counts as two copies of a case, and one of 0 as none.
         """
-        self._check_case_order(X, y=y, groups=groups, sample_weight=sample_weight)
-        table = validate_data(self, X, dtype=np.float64)
-        check_codes(layout_of(X), y, self.order)
-        groups = noted_groups(X) if groups is None else groups
+        table, groups = self._read_training(X, y, groups, sample_weight)
         table, ranks, weights, folds = self._fit_cases(
             table, y, groups, sample_weight, self.cv
         )
@@ -106,7 +100,10 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         self._calibration = calibrate_grades(held_out, ranks, weights, folds)
         return self
 
+    def _table(self, X: TableLike, fitting: bool) -> np.ndarray:
+        return validate_data(self, X, dtype=np.float64, reset=fitting)
+
     def _scores(self, X: TableLike) -> np.ndarray:
         check_is_fitted(self)
-        table = validate_data(self, X, dtype=np.float64, reset=False)
+        table = self._table(X, fitting=False)
         return table.clip(*self.bounds_) @ self.coef_.T + self.intercept_

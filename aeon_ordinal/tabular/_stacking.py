@@ -8,11 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from aeon_ordinal._layout import layout_of
 from aeon_ordinal._params import draw_seed, workers_of
-from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import LARGEST
-from aeon_ordinal._table import check_groups, check_table, noted_groups
+from aeon_ordinal._table import check_groups, check_table
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Seed, TableLike
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.learners import Scaling
@@ -116,11 +114,9 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         Cases with the same value in ``groups`` are held out together; without groups,
         stretches of rows are. A case whose ``sample_weight`` is 0 is ignored.
         """
-        self._check_case_order(X, y=y, groups=groups, sample_weight=sample_weight)
-        table = check_table(self, X, True, LARGEST, allow_nan=True)
-        check_codes(layout_of(X), y, self.order)
+        table, groups = self._read_training(X, y, groups, sample_weight)
         kept, ranks, weights = self._fit_labels(y, len(table), sample_weight)
-        groups = check_groups(noted_groups(X) if groups is None else groups, len(table))
+        groups = check_groups(groups, len(table))
         folds = make_folds(table[kept], ranks, None if groups is None else groups[kept])
 
         def block(own: np.ndarray) -> Block:
@@ -218,8 +214,10 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
 
     def _scaled(self, X: TableLike) -> np.ndarray:
         check_is_fitted(self)
-        table = check_table(self, X, False, LARGEST, allow_nan=True)
-        return self.scaling_.transform(table)
+        return self.scaling_.transform(self._table(X, fitting=False))
+
+    def _table(self, X: TableLike, fitting: bool) -> np.ndarray:
+        return check_table(self, X, fitting, LARGEST, allow_nan=True)
 
     def _block_columns(self) -> list[np.ndarray]:
         every = np.arange(self.n_features_in_)

@@ -13,11 +13,9 @@ from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from aeon_ordinal._extras import import_extra
-from aeon_ordinal._layout import layout_of
 from aeon_ordinal._params import check_choice
-from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import LARGEST
-from aeon_ordinal._table import check_table, noted_groups, stack_cases
+from aeon_ordinal._table import check_table, stack_cases
 from aeon_ordinal._typing import Labels, Order, Splits, TableLike
 from aeon_ordinal.tabular._base import BaseTableClassifier
 from aeon_ordinal.tabular._outliers import find_bounds
@@ -99,10 +97,7 @@ class TunedSVM(BaseTableClassifier):
 
         A ``sample_weight`` of 2 counts as two copies of a case, and one of 0 as none.
         """
-        self._check_case_order(X, y=y, groups=groups, sample_weight=sample_weight)
-        table = self._table(X, fitting=True)
-        check_codes(layout_of(X), y, self.order)
-        groups = noted_groups(X) if groups is None else groups
+        table, groups = self._read_training(X, y, groups, sample_weight)
         table, ranks, weights, folds = self._fit_cases(
             table, y, groups, sample_weight, self.cv
         )
