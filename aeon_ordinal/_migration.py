@@ -10,9 +10,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
+from sklearn.linear_model import LogisticRegression
 
+from aeon_ordinal.classification._table_columns import TableColumns
 from aeon_ordinal.classification._usual import without_ranges
-from aeon_ordinal.learners import Calibration, Forest, Ridge, Scaling
+from aeon_ordinal.classification._views import FAMILIES
+from aeon_ordinal.learners import Calibration, Forest, Ridge, Scaling, Stack
+from aeon_ordinal.learners._blocks import Learner
 from aeon_ordinal.tabular import OrdinalStackingClassifier
 from aeon_ordinal.transformations import BaseFeatures, ShapeletFeatures, SpanFeatures
 
@@ -69,22 +74,30 @@ def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
     head = OrdinalStackingClassifier(list(range(state["n_classes_"])))
     head.order_ = head.classes_ = np.arange(state["n_classes_"])
     head._is_guessed = False
-    head.scaling_, head.n_features_in_ = scaling, sum(state["_widths"])
-    head.learners_, moves, first = [], [], 0
+    head.n_features_in_ = sum(state["_widths"])
+    learners: list[Learner] = []
+    moves, first = [], 0
     weights = state.pop("shares_")
     for pair, own in zip(state.pop("_pairs"), weights, strict=True):
         columns = first + np.arange(len(pair["means"]))
         ridge = Ridge(columns, pair["coef"], pair["intercept"], pair["means"])
-        head.learners_ += [ridge, Forest(**pair["trees"]).moved(columns)]
+        learners += [ridge, _forest(pair["trees"]).moved(columns)]
         moves.append(own @ pair["sway"])
         first += len(columns)
     summed = np.bincount(scaling.columns, np.concatenate(moves), head.n_features_in_)
     head.feature_importances_ = summed / (summed.sum() or 1)
-    head.weights_, head._calibration = (
-        weights.ravel(),
-        _calibration(state.pop("_calibration")),
+    head.stack_ = Stack(
+        scaling, learners, weights.ravel(), head.n_features_in_, state["n_classes_"] - 1
     )
+    head._calibration = _calibration(state.pop("_calibration"))
     return head
+
+
+def _forest(trees: State) -> Forest:
+    values = csr_array(trees.pop("values"))
+    offsets, targets = values.indptr.astype(np.uint32), values.indices.astype(np.uint32)
+    entries = {"offsets": offsets, "targets": targets, "fractions": values.data}
+    return Forest(**trees, **entries, n_targets=values.shape[1])
 
 
 def _ordinal_ridge(state: State) -> State:
@@ -106,15 +119,25 @@ def _calibration(old: np.ndarray) -> Calibration:
 
 
 def _hierarchical_classifier(state: State) -> State:
-    state["class_weight"] = None
+    state |= {"class_weight": None, "order": None, "views": None}
+    state["features"] = tuple(FAMILIES)
     if "_forks" not in state:
         return state
     steps = []
     if "_view" in state:
         view = state.pop("_view")
-        state["transformer_"], scaling = _view(view, state)
+        features, scaling = _view(view, state)
         state["_width"] = view["width"]
         steps.append(scaling)
+    elif (features := state.pop("transformer_", None)) is None:
+        n_channels, state["_width"] = (
+            state["metadata_"]["n_channels"],
+            state["n_features_in_"],
+        )
+        features = TableColumns().fit(
+            np.zeros((1, n_channels, state["_width"] // n_channels))
+        )
+    state |= {"views_": [features], "_widths": [state.pop("_width")], "_graded": []}
     if "selector_" in state:
         steps.append(state["selector_"])
     if (old := state.pop("_scaling", None)) and len(old["gain"]):
@@ -123,9 +146,19 @@ def _hierarchical_classifier(state: State) -> State:
     parents = state.pop("_forks")
     for parent in parents:
         if isinstance(model := parent["model"], dict):
-            columns = np.arange(model["coef"].shape[1])
-            parent["model"] = Ridge(columns, **model, means=np.zeros(len(columns)))
+            parent["model"] = _logistic(**model)
     return state | _unlearned(state) | {"_steps": steps, "_parents": parents}
+
+
+def _logistic(coef: np.ndarray, intercept: np.ndarray) -> LogisticRegression:
+    """Return the model whose probabilities are the softmax of these linear scores."""
+    model = LogisticRegression()
+    model.classes_, model.n_features_in_ = np.arange(len(coef)), coef.shape[1]
+    model.coef_, model.intercept_ = coef.astype(float), intercept.astype(float)
+    if len(coef) == 2:  # scikit-learn then holds only the log odds
+        model.coef_ = np.diff(model.coef_, axis=0)
+        model.intercept_ = np.diff(model.intercept_)
+    return model
 
 
 def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:

@@ -1,6 +1,6 @@
 """Names for the kinds of input that many functions take."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -28,3 +28,4 @@ type Step = float | str | timedelta | np.timedelta64 | None  # between readings
 type Params = dict[str, object]  # an estimator's, by name
 type Tags = dict[str, object]
 type OneSeries = np.ndarray | pd.Series | pd.DataFrame | DataArray
+type SiblingOrder = Sequence[Hashable] | Sequence[Sequence[Hashable]] | None

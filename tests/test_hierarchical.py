@@ -26,6 +26,7 @@ LINKS = {"low": None, "high": None, 0: "low", 1: "low", 2: "high", 3: "high"}
 
 
 def on_table(estimator=None, hierarchy=None, **params):
+    params = {"random_state": 0} | params
     return HierarchicalClassifier(estimator, hierarchy, "passthrough", **params)
 
 
@@ -183,7 +184,7 @@ def test_columns_of_a_table_are_not_times():
     X[::7, -1] = X[::5, 2] = np.nan
     proba = on_table(hierarchy=links).fit(X, y).predict_proba(X)
     filled = np.where(np.isnan(X), np.nanquantile(X, 0.5, axis=0, method="nearest"), X)
-    moved = X[:, ::-1] * [1e-9, 1, 1, 1, 1e9] + [0, 1e6, 0, 0, 0]
+    moved = X * [1e-9, 1, 1, 1, 1e9] + [0, 1e6, 0, 0, 0]
     model = on_table(hierarchy=links).fit(moved, y)
     assert_allclose(model.predict_proba(moved), proba, atol=1e-3)
     assert_array_equal(

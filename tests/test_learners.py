@@ -11,13 +11,27 @@ from sklearn.preprocessing import KernelCenterer
 
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners import Scaling, _blend, _ridge
-from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._calibration import (
     fit_logistic,
     ordinal_terms,
 )
 from aeon_ordinal.learners._forest import grow_forest
 from aeon_ordinal.learners._kernel_ridge import fit_kernel_ridge
+from aeon_ordinal.learners._task import Task
+
+
+def above(ranks):
+    return 1.0 * (ranks[:, None] > np.arange(ranks.max()))
+
+
+def grades_or_tree(codes, weights, is_tree):
+    """Grades, or classes under the nodes 0-1, 0-2 and 3-4."""
+    if not is_tree:
+        task = Task.of_grades(codes, weights, [])
+        assert_allclose(task.targets, above(codes))
+        return task
+    ranges = [(0, 2), (0, 3), (3, 5), *((k, k + 1) for k in range(5))]
+    return Task(codes, np.array(ranges), weights, [])
 
 
 @settings(max_examples=20)
@@ -74,12 +88,14 @@ def walk(trees, root, row):
 
 
 @settings(max_examples=25)
-@given(oracles.rngs, st.integers(2, 5))
-def test_trees_hold_the_fractions_of_the_cases_that_reach_them(rng, n_grades):
+@given(oracles.rngs, st.integers(2, 5), st.booleans())
+def test_trees_hold_the_fractions_of_the_cases_that_reach_them(rng, n_grades, is_tree):
     table = rng.normal(size=(40, 32)).round(1).astype(np.float32)
     ranks, weights = np.arange(40) % n_grades, rng.uniform(0.5, 2, 40)
     train = rng.permutation(40) < 32
-    trees, _ = grow_forest(table, ranks, weights, train, 3, rng)
+    task = grades_or_tree(ranks, weights, is_tree)
+    trees, _ = grow_forest(table, task, train, 3, rng)
+    values = trees.values.toarray()
     leaves = []
     for root, size in zip(
         np.cumsum(trees.sizes) - trees.sizes, trees.sizes, strict=True
@@ -87,31 +103,32 @@ def test_trees_hold_the_fractions_of_the_cases_that_reach_them(rng, n_grades):
         paths = [walk(trees, root, row) for row in table]
         for node in range(root, root + size):
             inside = train & [node in path for path in paths]
-            targets = above(ranks)[inside]
+            targets = task.targets[inside]
             fractions = np.average(targets, axis=0, weights=weights[inside])
             assert inside.sum() >= 2
-            assert_allclose(trees.values[node], fractions, atol=1e-6)
-        leaves.append(trees.values[[path[-1] for path in paths]])
+            assert_allclose(values[node], fractions, atol=1e-6)
+        leaves.append(values[[path[-1] for path in paths]])
     predicted = trees.predict(table)
     assert_allclose(predicted, np.mean(leaves, axis=0), atol=1e-6)
 
 
 @settings(max_examples=25)
-@given(oracles.rngs)
-def test_a_root_takes_the_split_with_the_least_ranked_probability_score(rng):
+@given(oracles.rngs, st.booleans())
+def test_a_root_takes_the_split_with_the_least_squared_error(rng, is_tree):
     # Any threshold on a yes/no column makes the same split, so the best is known.
     table = rng.integers(2, size=(100, 16)).astype(np.float32)
     ranks, weights = np.arange(100) % 4, rng.uniform(0.5, 2, 100)
     inside = rng.permutation(100) < 80
-    trees, gains = grow_forest(table, ranks, weights, inside, 1, rng)
+    task = grades_or_tree(ranks, weights, is_tree)
+    trees, gains = grow_forest(table, task, inside, 1, rng)
 
     def loss(side):
-        targets, mass = above(ranks)[side], weights[side]
+        targets, mass = task.targets[side], weights[side]
         return (mass @ (targets - np.average(targets, 0, mass)) ** 2).sum()
 
     losses = [loss(inside & (x > 0)) + loss(inside & (x == 0)) for x in table.T]
     assert_allclose(losses[trees.links[0, 0]], min(losses), rtol=1e-5)
-    left = ((trees.predict(table) - above(ranks)) ** 2).sum(axis=1) @ (weights * inside)
+    left = ((trees.predict(table) - task.targets) ** 2).sum(axis=1) @ (weights * inside)
     assert_allclose(gains.sum(), loss(inside) - left, rtol=1e-3)
 
 
@@ -153,8 +170,8 @@ def test_the_kernel_ridge_is_near_the_exact_one_and_its_credits_add_up(rng):
     )
     assert np.abs(model.predict(table) - exact).mean() < 0.04
     credits = np.zeros(table.shape)
-    base = model.attribute(table, 1.0, credits)
+    base = model.attribute(table, np.array([1.0, -2]), credits)
     assert_allclose(
-        base + credits.sum(axis=1), model.predict(table).sum(axis=1), atol=1e-4
+        base + credits.sum(axis=1), model.predict(table) @ [1, -2], atol=1e-4
     )
     assert not credits[:, 2].any()

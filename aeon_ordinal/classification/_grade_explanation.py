@@ -40,6 +40,7 @@ class GradeExplanation:
     _ledger: Ledger
     _usual: Usual
     _terms: Terms
+    _statics: pd.DataFrame  # one row
 
     @property
     def score(self) -> float:
@@ -58,7 +59,7 @@ class GradeExplanation:
         np.add.at(steps, (channel, start), contribution / length)
         np.add.at(steps, (channel, start + length), -contribution / length)
         heights = steps.cumsum(axis=1)[:, :-1]
-        return heights[:-1] + heights[-1] / n_channels
+        return heights[:-1] + heights[-1] / max(1, n_channels)
 
     def by_channel(self) -> pd.DataFrame:
         """Return a row for each channel and static value, the largest first.
@@ -90,27 +91,45 @@ class GradeExplanation:
         return pd.DataFrame({name: c[largest] for name, c in self._columns.items()})
 
     def __repr__(self) -> str:
-        ranked = self._ranked()["contribution"]
         chances = ", ".join(f"{g} {p:.0%}" for g, p in self.probabilities.items())
         lines = [
-            f"Grade {self.prediction} ({chances})",
+            f"{self._heading} ({chances})",
             f"{self.base:7.3f}  base score, of an average training case",
+            *self._reasons(_SHOWN),
         ]
-        for source, push in ranked.iloc[:_SHOWN].items():
-            lines.append(f"{push:+7.3f}  {self._finding(source).text}")
-        if len(rest := ranked.iloc[_SHOWN:]):
-            lines.append(f"{rest.sum():+7.3f}  {len(rest)} more")
         kinds = self.by_kind()["contribution"].round(2)
         kinds = [f"{kind} {push:+.2f}" for kind, push in kinds.items() if push]
         lines += [f"{self.score:7.3f}  score", f"By kind: {', '.join(kinds) or 'none'}"]
         if self._band is not None:
-            lowest = next(iter(self.probabilities))
-            lines.append(f"Usual: as in 95% of the training cases of grade {lowest}")
+            lines.append(f"Usual: as in 95% of the training cases of {self._reference}")
         return "\n".join(lines)
 
     @property
+    def _heading(self) -> str:
+        return f"Grade {self.prediction}"
+
+    @property
+    def _reference(self) -> str:
+        """The training cases whose readings count as usual."""
+        return f"grade {next(iter(self.probabilities))}"
+
+    @property
+    def _unit(self) -> str:
+        return "Contribution, in grades"
+
+    def _reasons(self, most: int) -> list[str]:
+        ranked = self._ranked()["contribution"]
+        lines = [
+            f"{push:+7.3f}  {self._finding(source).text}"
+            for source, push in ranked.iloc[:most].items()
+        ]
+        if len(rest := ranked.iloc[most:]):
+            lines.append(f"{rest.sum():+7.3f}  {len(rest)} more")
+        return lines
+
+    @property
     def _band(self) -> np.ndarray | None:
-        """The lowest grade's usual readings, as (2, channel, evenly spaced point)."""
+        """The usual readings, as (2, channel, evenly spaced point)."""
         return self._usual["ranges"].get("readings")
 
     @cached_property
@@ -127,7 +146,13 @@ class GradeExplanation:
     def _finding(self, source: int) -> Finding:
         if source >= len(self.series):
             name = self._ledger.sources[source]
-            return Finding("features of no one channel" if name == REST else name, 0, 0)
+            if name not in self._statics:
+                return Finding(
+                    "features of no one channel" if name == REST else name, 0, 0
+                )
+            value = self._statics[name].iloc[0]
+            text = f"{value:.6g}" if isinstance(value, float) else value
+            return Finding(f"{name} is {'missing' if pd.isna(value) else text}", 0, 0)
         credits = self._ledger.of_source(source, self._credits)
         start, length = (
             self._columns[c][credits["owner"]] for c in ("start", "length")

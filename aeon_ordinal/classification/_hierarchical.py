@@ -1,17 +1,16 @@
 """The hierarchical classifier."""
 
+from collections.abc import Sequence
 from numbers import Real
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.frozen import FrozenEstimator
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import has_fit_parameter
 
-from aeon_ordinal._hierarchy import parents
-from aeon_ordinal._labelled import statics_of
+from aeon_ordinal._hierarchy import grades, parents
 from aeon_ordinal._params import (
     check_choice,
     clone_seeded,
@@ -26,65 +25,60 @@ from aeon_ordinal._typing import (
     Labels,
     Seed,
     SeriesLike,
+    SiblingOrder,
 )
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification import _hierarchy_input as inputs
-from aeon_ordinal.classification._cases import annotate, static_values, take_cases
-from aeon_ordinal.classification._sensors import BaseSensorClassifier
-from aeon_ordinal.classification._static import StaticFeatures
-from aeon_ordinal.classification._views import (
-    FAMILIES,
-    View,
-    as_block,
-    as_table,
-    check_frozen,
-    fit_view,
-    map_batches,
-    overfits,
-    transform,
-)
-from aeon_ordinal.learners import Scaling
-from aeon_ordinal.learners._blocks import scale_block
-from aeon_ordinal.learners._folds import Folds, make_folds
-from aeon_ordinal.learners._nominal import fit_nominal_ridge, score_classes
+from aeon_ordinal.classification._cases import take_cases
+from aeon_ordinal.classification._hierarchy_features import BaseHierarchyFeatures
+from aeon_ordinal.classification._path_explanation import PathExplanation
+from aeon_ordinal.classification._paths import Batch, Choice, explain_choice
+from aeon_ordinal.classification._usual import fit_usual, without_ranges
+from aeon_ordinal.classification._views import FAMILIES, View
+from aeon_ordinal.learners import Block, Stack, make_folds
+from aeon_ordinal.learners._nominal import fit_nominal
+from aeon_ordinal.learners._task import Task
+from aeon_ordinal.tabular import OrdinalStackingClassifier
 
-_BATCH = 4096  # cases whose features are in memory at once, when predicting
+_CELLS = 2**23  # of features, in memory at once when predicting
 
 
-class HierarchicalClassifier(BaseSensorClassifier):
+class HierarchicalClassifier(BaseHierarchyFeatures):
     """Classify series or table rows whose classes form a tree.
 
-    Features are made once. At each parent a local model shares the probability among
-    the children, and the parent itself if it is a label.
+    By default it has the features and the learners of
+    :class:`OrdinalShapeletClassifier`, which learn all branches of the tree at once.
 
     Parameters
     ----------
     estimator : scikit-learn classifier, optional
-        The local model. By default, a linear one that is tuned and calibrated by
-        cross-validation. One with no ``predict_proba`` is taken to be certain.
+        A local model to fit at each parent, in place of the default head. It shares
+        the probability among the children, and the parent itself if it is a label. One
+        with no ``predict_proba`` is taken to be certain.
     hierarchy : LabelTree, dict or str, optional
         The tree, ``{child: parent}``, or the separator of labels that are paths. By
         default the classes are flat.
     transformer : aeon collection transformer or "passthrough", optional
-        What makes the features; by default, dilated shapelets. With
+        What makes the features, in place of ``features``. With
         ``"passthrough"``, ``X`` is a table and its columns are the features. One in
         scikit-learn's ``FrozenEstimator`` is used as it is.
     selector : feature selector, optional
         Fitted once, on all the classes. If it has a ``hierarchy`` of ``None``, it is
         given this one.
     n_jobs : int, default=1
-        Threads for the default features and the local models; -1 for all.
+        Threads; -1 for all. They do not change the result.
     random_state : int, RandomState or None
         The seed, also of ``estimator``, ``transformer`` and ``selector``.
-    cost : {"zero_one", "tree"}, default="zero_one"
+    cost : {"zero_one", "tree"}, optional
         Whether ``predict`` picks the most probable class, or the one with the least
-        expected tree-induced error.
+        expected tree-induced error. By default it picks the most probable class, but
+        counts the grades of a parent as one class and gives their median.
     confidence : float, optional
         ``predict`` backs off to the deepest ancestor that is at least this probable,
         which need not be in ``classes_``; failing that, to the likeliest top-level one.
         To ``score``, backing off is a miss.
     targets : {"children", "classes"}, default="children"
-        What a local model learns to tell apart. With ``"classes"`` it learns all those
+        What ``estimator`` learns to tell apart. With ``"classes"`` it learns all those
         below it, and sums them by child: slower, but better where a linear model
         cannot separate the groups.
     verbose : bool, default=False
@@ -92,6 +86,13 @@ class HierarchicalClassifier(BaseSensorClassifier):
     class_weight : dict or "balanced", optional
         Weights of the classes. A node that is no label stands for the classes below
         it. Probabilities are those of the reweighted data.
+    order : list or list of lists, optional
+        Siblings that are grades, lowest first, or several such lists. Where labels are
+        paths, last steps such as ``["mild", "severe"]`` apply under every parent.
+    features : sequence of str, default=all of them
+        The built-in views, as in :class:`OrdinalShapeletClassifier`.
+    views : sequence of aeon collection transformers, optional
+        Further views. Each is fitted on the series and the numbers of their classes.
 
     Attributes
     ----------
@@ -99,6 +100,13 @@ class HierarchicalClassifier(BaseSensorClassifier):
         The training labels, sorted. The columns of ``predict_proba`` follow it.
     hierarchy_ : LabelTree
         The tree. The columns of ``predict_node_proba`` follow its ``nodes``.
+    views_ : list of transformers
+        The fitted views.
+    head_ : NominalStack
+        The default head.
+    channel_importances_ : Series
+        Under the default head, how much it relies on each channel and static value, or
+        on each column of a table. They sum to 1.
     transformer_, selector_ : estimator
         The fitted transformer and selector, where there is one.
 
@@ -115,8 +123,6 @@ class HierarchicalClassifier(BaseSensorClassifier):
     array([[0., 1.]])
     """
 
-    _tags = {"algorithm_type": "shapelet", "capability:multithreading": True}
-
     def __init__(
         self,
         estimator: BaseEstimator | None = None,
@@ -125,11 +131,14 @@ class HierarchicalClassifier(BaseSensorClassifier):
         selector: BaseEstimator | None = None,
         n_jobs: int = 1,
         random_state: Seed = None,
-        cost: str = "zero_one",
+        cost: str | None = None,
         confidence: float | None = None,
         targets: str = "children",
         verbose: bool = False,
         class_weight: ClassWeight = None,
+        order: SiblingOrder = None,
+        features: Sequence[str] = tuple(FAMILIES),
+        views: Sequence[View] | None = None,
     ) -> None:
         self.estimator = estimator
         self.hierarchy = hierarchy
@@ -142,6 +151,9 @@ class HierarchicalClassifier(BaseSensorClassifier):
         self.targets = targets
         self.verbose = verbose
         self.class_weight = class_weight
+        self.order = order
+        self.features = features
+        self.views = views
         super().__init__()
 
     def predict_node_proba(
@@ -157,18 +169,29 @@ class HierarchicalClassifier(BaseSensorClassifier):
             return mass
         return mass[:, self.hierarchy_.index(np.array(nodes, object, ndmin=1))]
 
-    def _preprocess_collection(
-        self, X: SeriesLike, store_metadata: bool = True
-    ) -> Collection:
-        if self.transformer != "passthrough":
-            return super()._preprocess_collection(X, store_metadata)
-        # Columns are not times, so no gap is bridged and no padding is dropped.
-        cases, layout = inputs.check_columns(self, X, store_metadata)
-        if store_metadata:
-            self.metadata_ = {"n_cases": len(cases), "n_channels": cases.shape[1]}
-            self.metadata_ |= layout
-            self._envelope = self._imputer = None
-        return annotate(cases, statics_of(X))
+    def explain(self, X: SeriesLike) -> list[PathExplanation]:
+        """Say what decided each branch on the way to each case's class, by channel."""
+        explainer, choices = self._explainer(X), self._choices()
+        found: list[PathExplanation] = []
+        for rows in self._batches(explainer.cases):
+            table = self._view_table(cases := take_cases(explainer.cases, rows))
+            features = self._select(table)
+            proba = self._doubt(self._proba(features), cases)
+            batch = Batch(np.r_[rows], table, features, proba, self._best(proba))
+            answers = zip(self._decide(proba).tolist(), proba.tolist(), strict=True)
+            paths = [
+                PathExplanation(
+                    label, dict(zip(self.classes_.tolist(), row, strict=True)), []
+                )
+                for label, row in answers
+            ]
+            for choice in choices:
+                for row, why in explain_choice(
+                    choice, batch, explainer, self._to_views
+                ):
+                    paths[row].branches.append(why)
+            found += paths
+        return found
 
     def _check_y(
         self, y: Labels, n_cases: int, update_classes: bool = True
@@ -176,180 +199,162 @@ class HierarchicalClassifier(BaseSensorClassifier):
         if not update_classes:  # from score
             return np.asarray(y)
         self._check_settings()
-        self.hierarchy_, labels = inputs.check_classes(y, self.hierarchy, n_cases)
+        tree, labels = inputs.check_classes(y, self.hierarchy, n_cases)
+        self.hierarchy_, nodes = grades.order_siblings(tree, self.order, self.hierarchy)
         self.classes_ = np.unique(labels)
         self.n_classes_ = len(self.classes_)
         self._places = self.hierarchy_.index(self.classes_)
+        self._forks = parents.find_parents(self.hierarchy_, self._places, nodes)
+        self._graded = grades.graded_parents(self._forks, nodes, self._places)
+        self._codes = parents.number_classes(self._forks)
         return labels
 
     def _fit_groups(
         self, X: Collection, y: np.ndarray, groups: np.ndarray | None
     ) -> None:
-        seed = None if self.random_state is None else draw_seed(self.random_state)
         weights = inputs.class_weights(self.class_weight, self.hierarchy_, y)
-        check_frozen(self.transformer, self.metadata_)
-        table = self._fit_features(X, y, seed)
-        columns = np.searchsorted(self.classes_, y)
-        self._parents = parents.find_parents(self.hierarchy_, self._places)
-        tasks = [self._local_task(parent, columns) for parent in self._parents]
-        if self.estimator is None:
-            folds = make_folds(self._sketch(X), self._strata(y), groups)
-            nested = self._nested_scores(X, y, folds, tasks, weights, seed)
-
-        def fit_parent(number: int) -> np.ndarray | None:
-            parent, (cases, codes) = self._parents[number], tasks[number]
-            if self.estimator is None:
-                own = table[cases], codes, folds.take(cases), nested.get(number)
-                parent["model"], held_out = fit_nominal_ridge(*own, weights[cases])
-                return held_out
-            with parents.naming(self.hierarchy_, parent):
-                model = clone_seeded(self.estimator, seed)
-                extra = fit_params(
-                    model,
-                    groups=None if groups is None else groups[cases],
-                    sample_weight=weights[cases] if self.class_weight else None,
-                )
-                parent["model"] = model.fit(table[cases], codes, **extra)
-            return None
-
-        with one_blas_thread():
-            local = workers_of(self).map(fit_parent, range(len(tasks)), "Learning")
+        seed, columns = draw_seed(self.random_state), np.searchsorted(self.classes_, y)
         held_out = None
-        if self.estimator is None and groups is not None:
-            held_out = np.ones((len(y), self.n_classes_))
-            for parent, (cases, _), own in zip(
-                self._parents, tasks, local, strict=True
-            ):
-                proba = parents.local_proba(parent, table)  # it never saw the others
-                proba[cases] = own
-                held_out[:, parent["classes"]] *= parents.branch_proba(parent, proba)
-            held_out = held_out[:, self._places.argsort()]
+        if self.estimator is None:
+            blocks = self._fit_blocks(X, y, seed)
+            held_out = self._fit_head(X, blocks, columns, weights, groups, seed)
+        else:
+            table = self._fit_table(X, y, seed)
+            self._fit_local(table, columns, weights, groups, seed)
         self._fit_sharpness(held_out, y, groups)
 
-    def _local_task(
-        self, parent: parents.Parent, columns: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the cases below a parent, and what its model learns to call them."""
-        cases = np.flatnonzero(np.isin(columns, parent["classes"]))
-        codes = np.searchsorted(parent["classes"], columns[cases])
-        return cases, parent["branches"][codes] if self.targets == "children" else codes
-
-    def _nested_scores(
+    def _fit_head(
         self,
         X: Collection,
-        y: np.ndarray,
-        folds: Folds,
-        tasks: list[tuple[np.ndarray, np.ndarray]],
+        blocks: list[Block],
+        columns: np.ndarray,
         weights: np.ndarray,
-        seed: int | None,
-    ) -> dict[int, np.ndarray]:
-        """If the features use the labels, score each fold on ones fitted without it."""
-        parts = [getattr(self, name, None) for name in ("transformer_", "selector_")]
-        if not any(part is not None and overfits(part) for part in parts):
-            return {}
-        scores = {i: np.zeros((len(c), c.max() + 1)) for i, (_, c) in enumerate(tasks)}
-        for test in folds.tests:
-            if len(np.unique(y[~test])) < 2:
-                continue
-            twin = self.clone()
-            twin.hierarchy_ = self.hierarchy_
-            twin._fit_features(take_cases(X, ~test), y[~test], seed)
-            table = twin._features(X)
-            for number, (cases, codes) in enumerate(tasks):
-                if (own := test[cases]).any() and not own.all():
-                    found = score_classes(table[cases], codes, [own], weights[cases])[1]
-                    scores[number][own] = found[own]
-        return scores
-
-    def _sketch(self, X: Collection) -> np.ndarray:
-        if self.transformer == "passthrough":
-            return np.reshape(X, (len(X), -1))
-        return super()._sketch(X)
-
-    def _fit_features(
-        self, X: Collection, y: np.ndarray, seed: int | None
+        groups: np.ndarray | None,
+        seed: int,
     ) -> np.ndarray:
-        """Fit the transformer, and the ``_steps`` that its table then goes through."""
-        self._steps: list[Scaling | BaseEstimator] = []
-        if self.transformer is None:
-            workers = workers_of(self)
-            self.transformer_ = clone_seeded(FAMILIES["dilated"], seed)
-            # Without labels, no order of the classes sways the shapelets.
-            self._width = fit_view(self.transformer_, X, None, workers.n_jobs)
-            block = as_block(self.transformer_, np.arange(self._width), X, workers)
-            scaling, table = scale_block(block, len(y), np.random.default_rng(seed))
-            self._steps.append(scaling)
-        else:
-            if self.transformer == "passthrough":
-                table = np.reshape(X, (len(X), -1))
-            else:
-                view = inputs.copy_part(self.transformer, seed, self.hierarchy_)
-                is_frozen = isinstance(view, FrozenEstimator)
-                output = view.transform(X) if is_frozen else view.fit_transform(X, y)
-                self.transformer_, table = view, as_table(view, output)
-            self._width = table.shape[1]
-        if self.selector is not None:
-            self.selector_ = inputs.copy_part(self.selector, seed, self.hierarchy_)
-            self._steps.append(self.selector_.fit(table, y))
-            table = _apply(self.selector_, table)
-        if self.estimator is None and self.transformer is not None:
-            self._steps.append(Scaling.fit(table))
-            table = _apply(self._steps[-1], table)
-        if not static_values(X).empty:
-            self._static = StaticFeatures().fit(X)
-            # A ridge would lose a few columns among thousands, unless they are larger.
-            self._static_gain = max(1.0, float(np.sqrt(table.shape[1] / 10)))
-        return self._with_statics(table, X)
+        """Fit it, and an ordinal head for each parent of grades.
 
-    def _with_statics(self, table: np.ndarray, X: Collection) -> np.ndarray:
-        if not hasattr(self, "_static"):
-            return table
-        return np.hstack([table, transform(self._static, X) * self._static_gain])
+        Return the out-of-fold probabilities, with the classes in the tree's order.
+        """
+        codes, sketch = self._codes, self._sketch(X)
+        ranges = parents.branch_ranges(self._forks, codes)
+        folds = make_folds(sketch, codes[columns], groups)
+        task = Task(codes[columns], ranges, weights / weights.mean(), folds.tests)
+        rng = np.random.default_rng(seed)
+        self.head_, held_out = fit_nominal(blocks, task, folds, rng, workers_of(self))
+        self._usual = [
+            without_ranges(X[0].shape[1])
+            if self.transformer == "passthrough"
+            else fit_usual(X, (first <= task.codes) & (task.codes < last))
+            for first, last in ranges
+        ]
+        self._parents = [parent.copy() for parent in self._graded]
+        for parent in self._parents:
+            below, ranks = parents.local_task(parent, columns)
+            own_groups = None if groups is None else groups[below]
+            parent["model"] = head = OrdinalStackingClassifier(
+                range(ranks.max() + 1), n_jobs=self.n_jobs, random_state=seed,
+                verbose=self.verbose,
+            )  # fmt: skip
+            own_folds = make_folds(sketch[below], ranks, own_groups)
+            own = (block.take(below) for block in blocks)
+            head.fit_blocks(own, ranks, own_folds, weights[below])
+        return held_out[:, codes][:, self._places.argsort()]
 
-    def _features(self, X: Collection) -> np.ndarray:
-        if hasattr(self, "transformer_"):
-
-            def rows(batch: slice) -> np.ndarray:
-                return transform(self.transformer_, take_cases(X, batch), self._width)
-
-            table = np.vstack(
-                map_batches(rows, [self.transformer_], X, workers_of(self))
+    def _fit_local(
+        self,
+        table: np.ndarray,
+        columns: np.ndarray,
+        weights: np.ndarray,
+        groups: np.ndarray | None,
+        seed: int,
+    ) -> None:
+        def fit(parent: parents.Parent) -> None:
+            below, codes = parents.local_task(
+                parent, columns, self.targets == "classes"
             )
-        else:
-            table = np.reshape(X, (len(X), -1))
-        for step in self._steps:
-            table = _apply(step, table)
-        return self._with_statics(table, X)
+            with parents.naming(self.hierarchy_, parent):
+                model: BaseEstimator = clone_seeded(self.estimator, self._given(seed))
+                extra = fit_params(
+                    model,
+                    groups=None if groups is None else groups[below],
+                    sample_weight=weights[below] if self.class_weight else None,
+                )
+                parent["model"] = model.fit(table[below], codes, **extra)
+
+        self._parents = [parent.copy() for parent in self._forks]
+        with one_blas_thread():
+            workers_of(self).map(fit, self._parents, "Learning")
+
+    def _batches(self, X: Collection) -> list[slice]:
+        size = _CELLS // (sum(self._widths) + 16 * len(self.hierarchy_))
+        return list(gen_batches(len(X), max(1, size)))
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
-        proba = np.ones((len(X), self.n_classes_))
-        for batch in gen_batches(len(X), _BATCH):
-            table, mass = self._features(take_cases(X, batch)), proba[batch]
-            for parent in self._parents:
-                reached = np.flatnonzero(mass[:, parent["classes"][0]])
-                if len(reached):
-                    rows = table if len(reached) == len(table) else table[reached]
-                    with parents.naming(self.hierarchy_, parent):
-                        branches = parents.branch_proba(
-                            parent, parents.local_proba(parent, rows)
-                        )
-                    mass[reached[:, None], parent["classes"]] *= branches
-        return self._doubt(proba, X)
+        tables = (self._view_table(take_cases(X, rows)) for rows in self._batches(X))
+        return self._doubt(np.vstack([self._proba(self._select(t)) for t in tables]), X)
+
+    def _proba(self, features: np.ndarray) -> np.ndarray:
+        """Start from the head's probabilities, and let each local model revise them."""
+        if hasattr(self, "head_"):
+            proba = self.head_.predict_proba(features)[:, self._codes]
+        else:
+            proba = np.full((len(features), self.n_classes_), 1 / self.n_classes_)
+        for parent in self._parents:
+            reached = proba[:, parent["classes"]].any(axis=1)
+            if reached.any():
+                chances = np.zeros((len(proba), parent["branches"].max() + 1))
+                rows = features if reached.all() else features[reached]
+                with parents.naming(self.hierarchy_, parent):
+                    chances[reached] = parents.local_proba(parent, rows)
+                parents.share(proba, parent, chances)
+        return proba
+
+    def _best(self, proba: np.ndarray) -> np.ndarray:
+        """Return the column of the class that ``cost`` picks for each case."""
+        self._check_decision()  # it may be changed without fitting again
+        if self.cost is None:
+            proba = grades.on_medians(proba, self._graded)
+        elif self.cost == "tree":
+            mass = parents.node_proba(self.hierarchy_, self._places, proba)
+            proba = -parents.expected_errors(self.hierarchy_, mass)[:, self._places]
+        return proba.argmax(axis=1)
 
     def _decide(self, proba: np.ndarray) -> np.ndarray:
-        self._check_decision()  # it may be changed without fitting again
-        if self.cost == "zero_one" and self.confidence is None:
-            return self.classes_[proba.argmax(axis=1)]
-        tree, places = self.hierarchy_, self._places
-        mass = parents.node_proba(tree, places, proba)
-        if self.cost == "tree":
-            proba = -parents.expected_errors(tree, mass)[:, places]
-        best = proba.argmax(axis=1)
+        tree, best = self.hierarchy_, self._best(proba)
         if self.confidence is None:
             return self.classes_[best]
-        return self._names()[
-            parents.back_off(tree, mass, places[best], self.confidence)
-        ]
+        mass = parents.node_proba(tree, self._places, proba)
+        nodes = parents.back_off(tree, mass, self._places[best], self.confidence)
+        return self._names()[nodes]
+
+    def _choices(self) -> list[Choice]:
+        """List what is to be explained, from the top of the tree."""
+        graded = {parent["node"]: parent for parent in self._parents}
+        choices, first = [], 0
+        for fork in self._forks:
+            nodes = parents.branch_nodes(self.hierarchy_, self._places, fork)
+            names, last = self._names()[nodes].tolist(), first + len(nodes)
+            usual, own = self._usual[first:last], int(nodes[0] == fork["node"])
+            if own or fork["node"] not in graded:
+                targets = np.arange(first, last)
+                choices.append(Choice(fork, self.head_.stack, targets, names, usual))
+            if parent := graded.get(fork["node"]):
+                stack = parent["model"].stack_
+                choices.append(Choice(parent, stack, None, names[own:], usual[own:]))
+            first = last
+        return choices
+
+    def _importances(self) -> np.ndarray:
+        local = [parent["model"].feature_importances_ for parent in self._parents]
+        return self._to_views(np.mean([self.head_.importances, *local], 0)[None])[0]
+
+    def _read_columns(self) -> np.ndarray:
+        stacks: list[Stack] = [parent["model"].stack_ for parent in self._parents]
+        read = np.zeros((1, self.head_.stack.width))
+        for stack in self.head_.stack, *stacks:
+            read[:, stack.scaling.columns] = 1
+        return np.flatnonzero(self._to_views(read))
 
     def _names(self) -> np.ndarray:
         """The nodes, spelt as the labels are."""
@@ -364,10 +369,16 @@ class HierarchicalClassifier(BaseSensorClassifier):
         return self.hierarchy_.index(y)
 
     def _clone_for_fold(self) -> Self:
-        return self.clone()
+        if self.order is None:
+            return self.clone()
+        # A fold may lack a grade, so it is given the whole tree and its orders.
+        tree = self.hierarchy_
+        order = [tree.nodes[tree.parents == p["node"]].tolist() for p in self._graded]
+        return self.clone().set_params(hierarchy=tree, order=order or None)
 
     def _check_decision(self) -> None:
-        check_choice(self.cost, "cost", ("zero_one", "tree"))
+        if self.cost is not None:
+            check_choice(self.cost, "cost", ("zero_one", "tree"))
         level = self.confidence
         if level is not None and not (
             isinstance(level, Real) and 0 <= float(level) <= 1
@@ -392,10 +403,3 @@ class HierarchicalClassifier(BaseSensorClassifier):
 
         parts = {"estimator": SVC(), "selector": VarianceThreshold()}
         return [{}, parts | {"hierarchy": {"low": None, 0: "low", 1: "low", 2: None}}]
-
-
-def _apply(step: Scaling | BaseEstimator, table: np.ndarray) -> np.ndarray:
-    table = np.asarray(step.transform(table))
-    if not table.shape[1]:  # nothing was selected, so the priors are all there is
-        return np.zeros((len(table), 1), np.float32)
-    return table

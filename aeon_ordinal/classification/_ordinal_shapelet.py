@@ -1,53 +1,42 @@
 """The ordinal shapelet classifier."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import has_fit_parameter
 
 from aeon_ordinal._params import (
-    check_choice,
     check_classifier,
-    clone_seeded,
     draw_seed,
     fit_params,
-    params_named,
     workers_of,
 )
-from aeon_ordinal._saving import CarriesFormat
-from aeon_ordinal._series import clean
 from aeon_ordinal._typing import ClassWeight, Collection, Cost, Order, Seed, SeriesLike
-from aeon_ordinal._workers import one_blas_thread
-from aeon_ordinal.classification._attribution import Parts, find_parts, rank_shapelets
+from aeon_ordinal.classification._attribution import rank_shapelets
 from aeon_ordinal.classification._cases import static_values, take_cases
 from aeon_ordinal.classification._decisions import BaseGradingClassifier
 from aeon_ordinal.classification._grade_explanation import GradeExplanation
-from aeon_ordinal.classification._ledger import Ledger
 from aeon_ordinal.classification._static import StaticFeatures
-from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.classification._usual import fit_usual
+from aeon_ordinal.classification._viewing import (
+    BaseViewClassifier,
+    for_codes,
+    scale_blocks,
+)
 from aeon_ordinal.classification._views import (
     FAMILIES,
     View,
-    as_block,
-    check_frozen,
-    fit_view,
     map_batches,
-    overfits,
-    transform,
 )
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._targets import case_weights, dense_ranks
-from aeon_ordinal.learners import Block, Scaling
-from aeon_ordinal.learners._blocks import scale_block
 from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.tabular import OrdinalStackingClassifier
 
 
-class OrdinalShapeletClassifier(BaseGradingClassifier):
+class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
     """Grade series by the shapelets that they contain and the spans of time in them.
 
     Transformers, called views, turn the series into features. An
@@ -108,8 +97,6 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
     (5, 3)
     """
 
-    _tags = {"algorithm_type": "shapelet", "capability:multithreading": True}
-
     def __init__(
         self,
         order: Order = None,
@@ -136,49 +123,33 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
     @property
     def weights_(self) -> pd.Series:
         views = [getattr(view, "family", type(view).__name__) for view in self.views_]
-        learners = [type(learner).__name__ for learner in self.head_.learners_]
+        learners = [type(learner).__name__ for learner in self.head_.stack_.learners]
         sources = [*np.repeat(views, 2), *["screened"] * len(learners)][: len(learners)]
         index = pd.MultiIndex.from_arrays(
             [sources, learners], names=["view", "learner"]
         )
-        return pd.Series(self.head_.weights_, index, name="weight")
-
-    @property
-    def channel_importances_(self) -> pd.Series:
-        self._check_is_fitted()
-        importances = self.head_.feature_importances_
-        sums = self._ledger(self._parts()).by_source(importances)
-        if not sums.any():  # a model that has learned nothing prefers none
-            sums += 1
-        return (sums / sums.sum()).rename("importance")
+        return pd.Series(self.head_.stack_.weights, index, name="weight")
 
     def explain(self, X: SeriesLike) -> list[GradeExplanation]:
         """Say what moved each case's grade, in which channel, when, and how far."""
-        all_parts, cases = self._parts(), clean(self, X)
+        explainer = self._explainer(X)
         self._scale()._require_direction("The sign of an explanation")
-        ledger, terms = self._ledger(all_parts), Terms.of_cases(self, X, len(cases))
-        # What was filled in for a dead channel must not be shown as its readings.
-        dead = [np.isnan(c).all(1, keepdims=True) for c in self._read(X, False)[0]]
 
         def explain(batch: slice) -> list[GradeExplanation]:
-            table = self._table(own := take_cases(cases, batch))
-            proba = self._doubt(self._proba(table), own)
+            table = self._table(cases := take_cases(explainer.cases, batch))
+            proba = self._doubt(self._proba(table), cases)
             base, credits = self.head_.attribute(table)
-            lengths = np.array([case.shape[1] for case in cases[batch]])
-            found = [parts.explain(table, credits, lengths) for parts in all_parts]
-            fields = {name: np.hstack([f[name] for f in found]) for name in found[0]}
-            grades, chances = self._decide(proba).tolist(), self._by_class(proba)
+            evidence = explainer.evidence(np.r_[batch], table, credits)
+            found = self._decide(proba).tolist(), self._by_class(proba), evidence
             return [
                 GradeExplanation(
-                    np.where(dead[case], np.nan, cases[case]),
-                    grades[i], chances[i], base,
-                    {name: rows[i] for name, rows in fields.items()},
-                    credits[i], ledger, self._usual, terms[case],
+                    prediction=grade, probabilities=chances, base=base,
+                    _usual=self._usual, **own,
                 )
-                for i, case in enumerate(range(batch.start, batch.stop))
+                for grade, chances, own in zip(*found, strict=True)
             ]  # fmt: skip
 
-        batches = map_batches(explain, self.views_, cases, workers_of(self))
+        batches = map_batches(explain, self.views_, explainer.cases, workers_of(self))
         return [why for batch in batches for why in batch]
 
     def rank_shapelets(self) -> pd.DataFrame:
@@ -187,7 +158,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         A row says where a shapelet came from. Its ``shapelet`` is the number that
         explanations use, and ``importance`` sums to 1.
         """
-        return rank_shapelets(self._parts(), self.head_.feature_importances_)
+        return rank_shapelets(self._parts(), self._importances())
 
     def _fit_groups(
         self, X: Collection, y: np.ndarray, groups: np.ndarray | None
@@ -199,7 +170,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         self.views_ = self._make_views(len(X[0]), seed)
         if not static_values(X).empty:
             self.views_.append(StaticFeatures())
-        blocks = self._fit_views(X, ranks)
+        blocks = self._fit_views(X, [ranks] * len(self.views_))
         if self.estimator is None:
             self._usual = fit_usual(X, ranks == 0)
             folds = make_folds(self._sketch(X), ranks, groups)
@@ -211,30 +182,11 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
             self._fit_decisions(held_out, folds.honest, y, groups)
             return
         self._fit_decisions(None, None, y, groups)
-        head, rng = self._make_head(ranks, weights, seed), np.random.default_rng(seed)
-        with one_blas_thread():
-            scaled = [scale_block(block, len(y), rng) for block in blocks]
-        scalings, tables = zip(*scaled, strict=True)
-        self._scaling = Scaling.join(scalings)
+        head = self._make_head(ranks, weights, seed)
+        self._scaling, table = scale_blocks(blocks, len(y), seed)
         given = weights if self.class_weight else None
         extra = fit_params(head, groups=groups, sample_weight=given)
-        self.estimator_ = head.fit(np.hstack(tables, dtype=float), ranks, **extra)
-
-    def _fit_views(self, X: Collection, ranks: np.ndarray) -> Iterator[Block]:
-        self._widths: list[int] = []
-        workers = workers_of(self)
-
-        def refit(view: View, train: np.ndarray) -> Block:
-            copy = clone(view)
-            width = fit_view(copy, take_cases(X, train), ranks[train], workers.n_jobs)
-            return as_block(copy, np.arange(width), X, workers)
-
-        for view in self.views_:
-            check_frozen(view, self.metadata_)
-            first = sum(self._widths)
-            self._widths.append(fit_view(view, X, ranks, workers.n_jobs))
-            block = as_block(view, np.arange(first, sum(self._widths)), X, workers)
-            yield block._replace(refit=partial(refit, view) if overfits(view) else None)
+        self.estimator_ = head.fit(table.astype(float), ranks, **extra)
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
         def predict(batch: slice) -> np.ndarray:
@@ -248,15 +200,6 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         )
         return np.vstack(map_batches(predict, parts, X, workers_of(self)))
 
-    def _reliance(self) -> np.ndarray | float:
-        if not hasattr(self, "head_"):
-            return super()._reliance()
-        return self.channel_importances_.to_numpy()[: self.metadata_["n_channels"]]
-
-    def _table(self, X: Collection) -> np.ndarray:
-        both = zip(self.views_, self._widths, strict=True)
-        return np.hstack([transform(view, X, width) for view, width in both])
-
     def _proba(self, table: np.ndarray) -> np.ndarray:
         if hasattr(self, "head_"):
             rising = self.head_.predict_proba(table)
@@ -268,43 +211,17 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
                 rising = np.eye(self.n_classes_)[self.estimator_.predict(table)]
         return rising[:, self._places()]
 
-    def _parts(self) -> list[Parts]:
-        self._check_is_fitted()
-        if not hasattr(self, "head_"):
-            raise ValueError(
-                "Only the default head splits its score among shapelets and spans. "
-                "Fit with estimator=None to get explanations."
-            )
-        return find_parts(self.views_, self._widths, self.head_.scaling_.columns)
+    def _importances(self) -> np.ndarray:
+        return self.head_.feature_importances_
 
-    def _ledger(self, all_parts: list[Parts]) -> Ledger:
-        channels = Terms.of(self).channels
-        return Ledger.of(all_parts, self.head_.feature_importances_, channels)
-
-    def _make_views(self, n_channels: int, seed: int) -> list[View]:
-        names = [] if self.features is None else np.ravel(self.features).tolist()
-        for name in names:
-            check_choice(name, "Each of features", FAMILIES)
-        views = [] if self.views is None else self.views
-        if not isinstance(views, list | tuple) or not all(
-            hasattr(view, "transform") for view in views
-        ):
-            raise TypeError(
-                f"views must be a list of aeon transformers; got {views!r}."
-            )
-        if not len(names) + len(views):
-            raise ValueError("features and views are both empty. Give at least one.")
-        rng = np.random.RandomState(seed)
-        families = [FAMILIES[name] for name in names]
-        fitting = [family for family in families if family.min_channels <= n_channels]
-        chosen = [*fitting, *views] or families
-        return [_for_ranks(view, draw_seed(rng)) for view in chosen]
+    def _read_columns(self) -> np.ndarray:
+        return self.head_.stack_.scaling.columns
 
     def _make_head(
         self, ranks: np.ndarray, weights: np.ndarray, seed: int
     ) -> BaseEstimator:
         check_classifier(self.estimator)
-        head: BaseEstimator = _for_ranks(
+        head: BaseEstimator = for_codes(
             self.estimator, None if self.random_state is None else seed
         )
         if self.class_weight is None or has_fit_parameter(head, "sample_weight"):
@@ -322,16 +239,3 @@ class OrdinalShapeletClassifier(BaseGradingClassifier):
         from sklearn.svm import SVC
 
         return [{}, {"estimator": SVC(), "features": ("cd_cover",)}]
-
-
-def _for_ranks[E: BaseEstimator](estimator: E, seed: int | None) -> E:
-    """Copy an estimator that will see ranks, to which no order of labels applies."""
-    copy = clone_seeded(estimator, seed)
-    owners = {"": copy} | copy.get_params()
-    orders = [
-        name
-        for name in params_named(copy, "order")
-        if isinstance(owners[name.rpartition("__")[0]], CarriesFormat)
-    ]
-    copy.set_params(**dict.fromkeys(orders))  # a frozen one returns None
-    return copy

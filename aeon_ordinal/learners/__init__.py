@@ -11,8 +11,10 @@ from aeon_ordinal.learners._folds import Folds, make_folds
 from aeon_ordinal.learners._forest import Forest
 from aeon_ordinal.learners._imputer import ChannelImputer
 from aeon_ordinal.learners._kernel_ridge import KernelRidge
+from aeon_ordinal.learners._nominal import NominalStack
 from aeon_ordinal.learners._ridge import Ridge
 from aeon_ordinal.learners._scaling import Scaling
+from aeon_ordinal.learners._stack import Stack
 from aeon_ordinal.learners._timeline import GradeFilter
 
 __all__ = [
@@ -24,7 +26,9 @@ __all__ = [
     "Forest",
     "GradeFilter",
     "KernelRidge",
+    "NominalStack",
     "Ridge",
     "Scaling",
+    "Stack",
     "make_folds",
 ]

@@ -1,20 +1,16 @@
 """The weights with which the learners' scores are averaged."""
 
 import numpy as np
+from scipy.linalg import cholesky
 from scipy.optimize import nnls
 
 _EVENNESS = 0.3  # the pull towards equal weights, times the best learner's error
 
 
-def above(ranks: np.ndarray) -> np.ndarray:
-    """Return the (case, k) targets "above grade k"."""
-    return (ranks[:, None] > np.arange(ranks.max())).astype(float)
-
-
 def fit_blend(
     scores: np.ndarray, targets: np.ndarray, case_weights: np.ndarray
 ) -> np.ndarray:
-    """Weigh the learners by least squares on their (learner, case, k) scores.
+    """Weigh the learners by least squares on their (learner, case, target) scores.
 
     The weights are not negative, and sum to 1.
     """
@@ -22,9 +18,11 @@ def fit_blend(
     errors = ((scores - targets) * root).reshape(n_learners, -1)
     # For weights that sum to 1, the blend's error is the blend of the errors. Solving
     # with their sum drawn towards 1, and rescaling, gives that constrained optimum.
-    pull = np.sqrt(_EVENNESS * (errors**2).sum(axis=1).min() + 1e-3)
-    design = np.vstack([errors.T, pull * np.eye(n_learners), np.ones(n_learners)])
-    weights = nnls(design, np.eye(1, len(design), len(design) - 1)[0])[0]
+    products = errors @ errors.T
+    pull = _EVENNESS * products.diagonal().min() + 1e-3
+    design = cholesky(products + pull * np.eye(n_learners))
+    design = np.vstack([design, np.ones(n_learners)])
+    weights = nnls(design, np.eye(1, n_learners + 1, n_learners)[0])[0]
     return weights / weights.sum()
 
 

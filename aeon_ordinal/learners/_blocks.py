@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._forest import Forest, grow_forest, shuffle_columns
 from aeon_ordinal.learners._kernel_ridge import KernelRidge
 from aeon_ordinal.learners._ridge import ALPHAS, UNTUNED, Ridge, fit_ridge
 from aeon_ordinal.learners._scaling import Scaling
+from aeon_ordinal.learners._task import Task
 
 type Learner = Ridge | Forest | KernelRidge
 
@@ -28,6 +28,20 @@ class Block(NamedTuple):
     resolution: float = 0.0  # smaller differences are only rounding
     # For features that were fitted to the labels: those fitted on the masked cases.
     refit: Callable[[np.ndarray], Block] | None = None
+
+    def take(self, cases: np.ndarray) -> Block:
+        """Keep the cases of a mask."""
+
+        def refit(train: np.ndarray) -> Block:
+            assert self.refit is not None
+            unseen = cases.copy()
+            unseen[cases] = ~train
+            return self.refit(~unseen).take(cases)
+
+        return self._replace(
+            read=lambda drawn: self.read(drawn)[cases],
+            refit=None if self.refit is None else refit,
+        )
 
 
 def most_columns(n_cases: int) -> int:
@@ -53,25 +67,23 @@ def count_trees(n_cases: int) -> int:
 
 def fit_learners(
     table: np.ndarray,
-    ranks: np.ndarray,
-    weights: np.ndarray,
-    tests: list[np.ndarray],
+    task: Task,
     rng: np.random.Generator,
     workers: Workers,
     nested: bool = False,
 ) -> tuple[list[Learner], np.ndarray, np.ndarray]:
     """Fit a ridge and a forest on a scaled table.
 
-    Return them, their (learner, case, k) out-of-fold scores, and the forest's (fold,
-    column) gains. Each tree leaves out one fold, so the forest needs no second fit.
+    Return them, their (learner, case, target) out-of-fold scores, and the forest's
+    (fold, column) gains. Each tree leaves out one fold, so it needs no second fit.
     """
-    targets, n_trees = above(ranks), count_trees(len(ranks))
+    targets, weights, tests = task.targets, task.weights, task.tests
     some = table[:, : most_columns(2 * len(table))]  # more would barely change a ridge
-    grow = partial(grow_forest, table, ranks, weights)
+    grow = partial(grow_forest, table, task)
     alphas = UNTUNED if nested else ALPHAS
     jobs: list = [partial(fit_ridge, some, targets, weights, tests, workers, alphas)]
     for test, own_rng in zip(tests, rng.spawn(len(tests)), strict=True):
-        jobs.append(partial(grow, ~test, n_trees, own_rng))
+        jobs.append(partial(grow, ~test, count_trees(len(table)), own_rng))
     (ridge, by_ridge), *grown = workers.map(lambda job: job(), jobs, "Learning")
     forests, gains = zip(*grown, strict=True)
     by_trees = np.zeros(targets.shape)
@@ -86,21 +98,18 @@ def fit_learners(
 
 def nested_scores(
     refit: Callable[[np.ndarray], Block],
-    ranks: np.ndarray,
-    weights: np.ndarray,
-    tests: list[np.ndarray],
+    task: Task,
     rng: np.random.Generator,
     workers: Workers,
 ) -> np.ndarray:
     """Score each fold on features that were fitted without its labels."""
-    scores = np.zeros((2, len(ranks), ranks.max()))
-    for test in tests:
-        if np.ptp(ranks[~test]) == 0:  # one grade is left, so there is nothing to fit
-            scores[:, test] = above(ranks)[~test][0]
+    targets = task.targets
+    scores = np.zeros((2, *targets.shape))
+    for test in task.tests:
+        if np.ptp(task.codes[~test]) == 0:  # with one class there is nothing to fit
+            scores[:, test] = targets[~test][0]
             continue
-        table = scale_block(refit(~test), len(ranks), rng)[1]
-        found = fit_learners(table, ranks, weights, [test], rng, workers, nested=True)[
-            1
-        ]
-        scores[:, test] = found[:, test]
+        table = scale_block(refit(~test), len(targets), rng)[1]
+        fold = task._replace(tests=[test])
+        scores[:, test] = fit_learners(table, fold, rng, workers, True)[1][:, test]
     return scores

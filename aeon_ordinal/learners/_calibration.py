@@ -39,6 +39,27 @@ class Calibration:
         return proba + self.blur * (np.einsum("cg,gh->ch", proba, nearby) - proba)
 
 
+def calibrate(
+    terms: np.ndarray,
+    untuned: np.ndarray | None,
+    codes: np.ndarray,
+    weights: np.ndarray,
+    folds: Folds,
+    usual_slopes: np.ndarray | float = 0.0,
+    counted: np.ndarray | float = 1.0,
+) -> Calibration:
+    """Fit a calibration to out-of-fold terms, and temper it.
+
+    Scores that were tuned on the same folds could pass a test against chance on noise.
+    For those, give the terms of ``untuned`` ones to take the test in their place.
+    """
+    fitted = tested = fit_logistic(terms, codes, weights, usual_slopes, counted)
+    if untuned is not None:
+        terms = untuned
+        tested = fit_logistic(terms, codes, weights, usual_slopes, counted)
+    return temper(fitted, tested.logits(terms), codes, weights, folds)
+
+
 def calibrate_grades(
     scores: np.ndarray,
     ranks: np.ndarray,
@@ -46,17 +67,9 @@ def calibrate_grades(
     folds: Folds,
     untuned: np.ndarray | None = None,
 ) -> Calibration:
-    """Fit a calibration to out-of-fold scores for "above grade k".
-
-    Scores that were tuned on the same folds could pass a test against chance on noise.
-    For those, give ``untuned`` ones to take the test in their place.
-    """
-    terms = ordinal_terms(scores)
-    fitted = tested = fit_logistic(terms, ranks, weights)
-    if untuned is not None:
-        terms = ordinal_terms(untuned)
-        tested = fit_logistic(terms, ranks, weights)
-    calibration = temper(fitted, tested.logits(terms), ranks, weights, folds)
+    """Calibrate out-of-fold scores for "above grade k"."""
+    tested = None if untuned is None else ordinal_terms(untuned)
+    calibration = calibrate(ordinal_terms(scores), tested, ranks, weights, folds)
     if not folds.grouped:
         return calibration
     # By the rule of succession, this often the next group is unlike all those seen.

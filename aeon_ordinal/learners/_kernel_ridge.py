@@ -31,21 +31,21 @@ class KernelRidge:
             _waves(np.einsum("cf,wf->cw", gaps, self.frequencies))
         )
 
-    def attribute(self, table: np.ndarray, weight: float, credits: np.ndarray) -> float:
-        """Add each column's part of the summed scores to ``credits``; give the rest.
+    def attribute(
+        self, table: np.ndarray, contrast: np.ndarray, credits: np.ndarray
+    ) -> float:
+        """Add each column's part of ``scores @ contrast`` to credits; give the rest.
 
         A wave's change from the mean case is shared as its phase is among the columns.
         """
         gaps = table[:, self.columns].astype(float) - self.means
         halves = gaps @ self.frequencies.T / 2
-        on_cos, on_sin = weight * self.ridge.coef.sum(axis=0, dtype=float).reshape(
-            2, -1
-        )
+        on_cos, on_sin = (contrast @ self.ridge.coef).reshape(2, -1)
         secants = np.sinc(halves / np.pi) * (
             on_sin * np.cos(halves) - on_cos * np.sin(halves)
         )
         credits[:, self.columns] += gaps * (secants @ self.frequencies)
-        return weight * self.ridge.intercept.sum() + on_cos.sum()
+        return contrast @ self.ridge.intercept + on_cos.sum()
 
     def moved(self, columns: np.ndarray) -> Self:
         """The same model, for a table that holds column i at ``columns[i]``."""

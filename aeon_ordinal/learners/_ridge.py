@@ -56,11 +56,13 @@ class Ridge:
         read = table.take(self.columns, axis=1)
         return np.einsum("cf,kf->ck", read, self.coef) + self.intercept
 
-    def attribute(self, table: np.ndarray, weight: float, credits: np.ndarray) -> float:
-        """Add each column's part of the summed scores to ``credits``; give the rest."""
-        slopes = weight * self.coef.sum(axis=0, dtype=float)
+    def attribute(
+        self, table: np.ndarray, contrast: np.ndarray, credits: np.ndarray
+    ) -> float:
+        """Add each column's part of ``scores @ contrast`` to credits; give the rest."""
+        slopes = contrast @ self.coef
         credits[:, self.columns] += (table[:, self.columns] - self.means) * slopes
-        return weight * self.intercept.sum() + slopes @ self.means
+        return contrast @ self.intercept + slopes @ self.means
 
     def moved(self, columns: np.ndarray) -> Self:
         """The same model, for a table that holds column i at ``columns[i]``."""

@@ -1,6 +1,6 @@
 """Learners on the best columns of all the blocks together.
 
-Where a few columns among thousands hold the grade, the rest drown them. Each fold ranks
+Where a few columns among thousands hold the class, the rest drown them. Each fold ranks
 the columns without its own cases, so its scores stay honest.
 """
 
@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._blocks import Learner, count_trees
 from aeon_ordinal.learners._forest import Forest, grow_forest, shuffle_columns
 from aeon_ordinal.learners._kernel_ridge import KernelRidge, fit_kernel_ridge
+from aeon_ordinal.learners._task import Task
 
 _CANDIDATES, _FOR_KERNEL, _BEST = 768, 256, 96
 
@@ -35,9 +35,7 @@ class Shortlist(NamedTuple):
 
 def fit_screened(
     shortlist: Shortlist,
-    ranks: np.ndarray,
-    weights: np.ndarray,
-    tests: list[np.ndarray],
+    task: Task,
     rng: np.random.Generator,
     workers: Workers,
 ) -> tuple[list[Learner], np.ndarray]:
@@ -46,7 +44,8 @@ def fit_screened(
     The first forest ranks the shortlist afresh, as gains in different blocks do not
     compare well. The other two learners read the columns that it found best.
     """
-    table, targets, n_trees = shortlist.table, above(ranks), count_trees(len(ranks))
+    table, n_trees = shortlist.table, count_trees(len(task.codes))
+    targets, weights, tests = task.targets, task.weights, task.tests
 
     def forest(
         gains: np.ndarray, most: int, train: np.ndarray, rng: np.random.Generator
@@ -54,7 +53,7 @@ def fit_screened(
         best = _top(gains, most)
         best = best[shuffle_columns(len(best), most, rng)]
         own = table.take(best, axis=1)
-        trees, gains = grow_forest(own, ranks, weights, train, 3 * n_trees // 2, rng)
+        trees, gains = grow_forest(own, task, train, 3 * n_trees // 2, rng)
         return trees.moved(best), np.bincount(best, gains, table.shape[1])
 
     def kernel_ridge(
@@ -77,7 +76,7 @@ def fit_screened(
     rngs = rng.spawn(len(tests))
     fitted = workers.map(fit_fold, range(len(tests)), "Screening")
     wide, narrow, gains, scores = zip(*fitted, strict=True)
-    final = kernel_ridge(np.sum(gains, axis=0), np.ones(len(ranks), bool), rng)
+    final = kernel_ridge(np.sum(gains, axis=0), np.ones(len(table), bool), rng)
     learners: list[Learner] = [Forest.join(wide), Forest.join(narrow), final]
     return [learner.moved(shortlist.places) for learner in learners], np.sum(scores, 0)
 

@@ -126,8 +126,8 @@ class BaseOrdinalHead(BaseTableClassifier):
         if len(self.classes_) > self._most_grades:
             raise ValueError(
                 f"y has {len(self.classes_)} grades, and the limit is "
-                f"{self._most_grades}, as every node of the forests holds a value for "
-                "each. Merge neighbouring grades, as pandas.qcut does, or use "
+                f"{self._most_grades}, as the forests grow with their number. "
+                "Merge neighbouring grades, as pandas.qcut does, or use "
                 "OrdinalRidgeClassifier, alone or as a series classifier's estimator=."
             )
         return found

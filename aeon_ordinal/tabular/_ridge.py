@@ -9,9 +9,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Splits, TableLike
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.learners._blend import above
 from aeon_ordinal.learners._calibration import calibrate_grades
 from aeon_ordinal.learners._ridge import fit_ridge
+from aeon_ordinal.learners._task import Task
 from aeon_ordinal.tabular._base import BaseOrdinalHead
 from aeon_ordinal.tabular._outliers import find_bounds
 
@@ -92,9 +92,8 @@ class OrdinalRidgeClassifier(BaseOrdinalHead):
         weights /= weights.mean()
         scaler = StandardScaler().set_output(transform="default")
         table = scaler.fit_transform(table, sample_weight=weights)
-        ridge, held_out = fit_ridge(
-            table, above(ranks), weights, folds.tests, Workers()
-        )
+        targets = Task.of_grades(ranks, weights, folds.tests).targets
+        ridge, held_out = fit_ridge(table, targets, weights, folds.tests, Workers())
         self.coef_, self.alpha_ = ridge.coef / scaler.scale_, ridge.alpha
         self.intercept_ = ridge.intercept - self.coef_ @ scaler.mean_
         self._calibration = calibrate_grades(held_out, ranks, weights, folds)

@@ -1,6 +1,7 @@
 """The ordinal stacking classifier."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -12,22 +13,13 @@ from aeon_ordinal._params import draw_seed, workers_of
 from aeon_ordinal._series import LARGEST
 from aeon_ordinal._table import check_groups, check_table
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Seed, TableLike
-from aeon_ordinal._workers import one_blas_thread
-from aeon_ordinal.learners import Scaling
-from aeon_ordinal.learners._blend import above, blend, fit_blend
-from aeon_ordinal.learners._blocks import (
-    Block,
-    Learner,
-    fit_learners,
-    nested_scores,
-    scale_block,
-)
+from aeon_ordinal.learners._blend import blend, fit_blend
+from aeon_ordinal.learners._blocks import Block
 from aeon_ordinal.learners._calibration import calibrate_grades, ordinal_terms
 from aeon_ordinal.learners._folds import Folds, make_folds
-from aeon_ordinal.learners._screening import Shortlist, fit_screened
+from aeon_ordinal.learners._stack import fit_stack
+from aeon_ordinal.learners._task import Task
 from aeon_ordinal.tabular._base import BaseOrdinalHead
-
-_RANKED_ON = 64  # training cases over which attributions are averaged
 
 
 class OrdinalStackingClassifier(BaseOrdinalHead):
@@ -62,12 +54,9 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         The labels, sorted. The columns of ``predict_proba`` follow it.
     order_ : ndarray
         The grades, lowest first.
-    scaling_ : Scaling
-        Picks and scales the columns that the learners read.
-    learners_ : list
-        The learners, each with the ``columns`` of the scaled table that it reads.
-    weights_ : ndarray
-        The weight of each learner in the blend. They sum to 1.
+    stack_ : Stack
+        The ``learners``, their ``weights`` in the blend, and the ``scaling`` that picks
+        and scales the columns that they read.
     feature_importances_ : ndarray of shape (n_features,)
         Each column's mean absolute attribution on training cases, scaled to sum to 1.
 
@@ -148,7 +137,8 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         The score is the sum of the blend's "above grade k" scores before calibration,
         so it estimates the rank among ``classes_``.
         """
-        table = self._scaled(X)
+        check_is_fitted(self)
+        table = self.stack_.scaling.transform(self._table(X, fitting=False))
         self._scale()._require_direction("The sign of a credit")
         return self._attribute(table)
 
@@ -160,61 +150,26 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         folds: Folds,
     ) -> np.ndarray:
         rng = np.random.default_rng(draw_seed(self.random_state))
-        task = ranks, weights, folds.tests, rng, workers_of(self)
-        self.learners_: list[Learner] = []
-        scalings: list[Scaling] = []
-        held_out, samples, shortlist = [], [], None
-        sampled = rng.permutation(len(ranks))[:_RANKED_ON]
-        with one_blas_thread():
-            for block in blocks:
-                scaling, table = scale_block(block, len(ranks), rng)
-                learners, scores, gains = fit_learners(table, *task, bool(block.refit))
-                places = sum(len(s.columns) for s in scalings) + np.arange(
-                    table.shape[1]
-                )
-                if block.refit:  # it has seen every label, so it cannot be screened
-                    scores = nested_scores(block.refit, *task)
-                else:
-                    best = Shortlist(places, table, gains).best()
-                    shortlist = best if shortlist is None else shortlist.join(best)
-                self.learners_ += [learner.moved(places) for learner in learners]
-                self.n_features_in_ = max(self.n_features_in_, block.columns.max() + 1)
-                scalings.append(scaling)
-                held_out.append(scores)
-                samples.append(table[sampled])
-                del table
-            if shortlist is not None:
-                learners, scores = fit_screened(shortlist, *task)
-                self.learners_ += learners
-                held_out.append(scores)
-        scores = np.concatenate(held_out)
-        self.scaling_ = Scaling.join(scalings)
-        self.weights_ = fit_blend(scores, above(ranks), weights)
-        blended = blend(scores, self.weights_)
+        task = Task.of_grades(ranks, weights, folds.tests)
+        stack, scores, sample = fit_stack(blocks, task, rng, workers_of(self))
+        self.stack_ = replace(stack, weights=fit_blend(scores, task.targets, weights))
+        self.n_features_in_ = max(self.n_features_in_, self.stack_.width)
+        blended = blend(scores, self.stack_.weights)
         self._calibration = calibrate_grades(
             blended, ranks, weights, folds, scores.mean(axis=0)
         )
-        moves = np.abs(self._attribute(np.hstack(samples))[1]).sum(axis=0)
+        moves = np.abs(self._attribute(sample)[1]).sum(axis=0)
         self.feature_importances_ = moves / (moves.sum() or 1)
         return self._calibration.probabilities(ordinal_terms(blended))
 
-    def _attribute(self, table: np.ndarray) -> tuple[float, np.ndarray]:
-        credits = np.zeros(table.shape)
-        base = sum(
-            learner.attribute(table, weight, credits)
-            for learner, weight in zip(self.learners_, self.weights_, strict=True)
-        )
-        columns, width = self.scaling_.columns, self.n_features_in_
-        return base, np.stack([np.bincount(columns, row, width) for row in credits])
+    def _attribute(self, scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        base, credits = self.stack_.attribute(scaled, np.ones(len(self.classes_) - 1))
+        unread = self.n_features_in_ - self.stack_.width
+        return base, np.pad(credits, ((0, 0), (0, unread)))
 
     def _scores(self, X: TableLike) -> np.ndarray:
-        table = self._scaled(X)
-        scores = [learner.predict(table) for learner in self.learners_]
-        return blend(np.stack(scores), self.weights_)
-
-    def _scaled(self, X: TableLike) -> np.ndarray:
         check_is_fitted(self)
-        return self.scaling_.transform(self._table(X, fitting=False))
+        return self.stack_.predict(self._table(X, fitting=False))
 
     def _table(self, X: TableLike, fitting: bool) -> np.ndarray:
         return check_table(self, X, fitting, LARGEST, allow_nan=True)

@@ -9,6 +9,7 @@ from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_count
 from aeon_ordinal.classification import (
     GradeExplanation,
+    PathExplanation,
     ShapeletTreeClassifier,
     TreeExplanation,
 )
@@ -37,7 +38,7 @@ _LINE = 78  # characters
 
 
 def plot_explanation(
-    explanation: GradeExplanation | TreeExplanation,
+    explanation: GradeExplanation | PathExplanation | TreeExplanation,
     *,
     tree: ShapeletTreeClassifier | None = None,
     top: int = 6,
@@ -49,11 +50,13 @@ def plot_explanation(
     A tree's explanation has a panel for each test, with the best match picked out. The
     ordinal classifier's has the channels that mattered most, against the usual range of
     the lowest grade and over a strip of their saliency. Below them are bars that add up
-    to the whole shift: by channel or, if there is only one, by kind of evidence.
+    to the whole shift: by channel or, if there is only one, by kind of evidence. The
+    hierarchical classifier's has such bars for each branch, and each of its
+    ``branches`` can be drawn in full.
 
     Parameters
     ----------
-    explanation : GradeExplanation or TreeExplanation
+    explanation : GradeExplanation, PathExplanation or TreeExplanation
         One item of a classifier's ``explain(X)``.
     tree : ShapeletTreeClassifier, optional
         The tree that gave the explanation, to lay each shapelet over its match.
@@ -79,6 +82,8 @@ def plot_explanation(
     """
     if isinstance(explanation, TreeExplanation):
         return _plot_path(explanation, tree, ax)
+    if isinstance(explanation, PathExplanation):
+        return _plot_branches(explanation.branches, check_count(top, "top"), ax)
     if isinstance(explanation, GradeExplanation):
         limits = check_count(top, "top"), check_count(max_channels, "max_channels")
         return _plot_grade(explanation, *limits, ax)
@@ -156,10 +161,9 @@ def _plot_grade(
     saliency, ranked = why.saliency, why._ranked()
     n_channels, n_timepoints = saliency.shape
     shown = ranked[ranked.index < n_channels].head(max_channels)
-    table = ranked.set_index("channel") if len(ranked) > 1 else why.by_kind()
-    pushes = table["contribution"].head(top)
-    if len(rest := table["contribution"].iloc[top:]):
-        pushes = pd.concat([pushes, pd.Series({f"{len(rest)} more": rest.sum()})])
+    if shown.empty:  # a table's row has no readings to draw
+        return _plot_branches([why], top, ax)
+    pushes = _largest(why, top)
     heights = [max(1.35, 2.4 / len(shown))] * len(shown)
     axes = panels(ax, [*heights, 0.6 + 0.22 * len(pushes)], [_WIDTH])[:, 0]
     colours = import_extra("matplotlib.colors")
@@ -185,16 +189,37 @@ def _plot_grade(
     add_key(axes[0], shade, "Saliency")
     heading = _verdict(why)
     if why._band is not None:
-        heading += f". The grey band is usual for grade {next(iter(why.probabilities))}"
+        heading += f". The grey band is usual for {why._reference}"
     set_title(axes[0], f"{heading}\n\n{axes[0].get_title('left')}")
     label_time(axes[:-1], clock)
-    _draw_contributions(axes[-1], pushes)
+    _draw_contributions(axes[-1], pushes, why._unit)
     set_title(
         axes[-1],
         f"Score {why.score:.2f}: {why.base:.2f} for an average case, and "
         f"{why.score - why.base:+.2f} from these",
     )
     return axes
+
+
+def _plot_branches(
+    branches: list[GradeExplanation], top: int, ax: Panels
+) -> np.ndarray:
+    bars = [_largest(why, top) for why in branches]
+    axes = panels(ax, [0.9 + 0.22 * len(pushes) for pushes in bars], [_WIDTH])[:, 0]
+    for panel, why, pushes in zip(axes, branches, bars, strict=True):
+        _draw_contributions(panel, pushes, why._unit)
+        set_title(panel, _verdict(why))
+    return axes
+
+
+def _largest(why: GradeExplanation, top: int) -> pd.Series:
+    """The largest contributions, and then the sum of the rest."""
+    ranked = why._ranked()
+    table = ranked.set_index("channel") if len(ranked) > 1 else why.by_kind()
+    pushes = table["contribution"].head(top)
+    if len(rest := table["contribution"].iloc[top:]):
+        pushes = pd.concat([pushes, pd.Series({f"{len(rest)} more": rest.sum()})])
+    return pushes
 
 
 def _draw_channel(
@@ -212,7 +237,7 @@ def _draw_channel(
     set_title(ax, fill(finding.text, _LINE))
 
 
-def _draw_contributions(ax: Axes, pushes: pd.Series) -> None:
+def _draw_contributions(ax: Axes, pushes: pd.Series, unit: str) -> None:
     places = range(len(pushes))
     bars = ax.barh(places, pushes, 0.7, color=np.where(pushes > 0, ORANGE, BLUE))
     ax.bar_label(bars, fmt="%+.2f", padding=3, fontsize="small")
@@ -221,4 +246,4 @@ def _draw_contributions(ax: Axes, pushes: pd.Series) -> None:
     ax.use_sticky_edges = False
     ax.margins(x=0.12)
     ax.invert_yaxis()
-    ax.set_xlabel("Contribution, in grades")
+    ax.set_xlabel(unit, **PLAIN)

@@ -1,0 +1,176 @@
+"""What the classifiers that see series through views have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+
+from aeon_ordinal._params import (
+    check_choice,
+    clone_seeded,
+    draw_seed,
+    params_named,
+    workers_of,
+)
+from aeon_ordinal._saving import CarriesFormat
+from aeon_ordinal._series import clean
+from aeon_ordinal._typing import Collection, SeriesLike
+from aeon_ordinal._workers import one_blas_thread
+from aeon_ordinal.classification._attribution import Parts, find_parts
+from aeon_ordinal.classification._cases import static_values, take_cases
+from aeon_ordinal.classification._explainer import Explainer
+from aeon_ordinal.classification._ledger import Ledger
+from aeon_ordinal.classification._sensors import BaseSensorClassifier
+from aeon_ordinal.classification._terms import Terms
+from aeon_ordinal.classification._views import (
+    FAMILIES,
+    View,
+    as_block,
+    check_frozen,
+    fit_view,
+    overfits,
+    transform,
+)
+from aeon_ordinal.learners import Block, Scaling
+from aeon_ordinal.learners._blocks import scale_block
+
+
+class BaseViewClassifier(BaseSensorClassifier):
+    """Fits views, and traces its head's columns back to channels."""
+
+    _tags = {"algorithm_type": "shapelet", "capability:multithreading": True}
+    features: Sequence[str]
+    views: Sequence[View] | None
+    views_: list[View]
+
+    @property
+    def channel_importances_(self) -> pd.Series:
+        parts = self._parts()
+        importances = self._importances()
+        sums = Ledger.of(parts, importances, self._channels()).by_source(importances)
+        if not sums.any():  # a model that has learned nothing prefers none
+            sums += 1
+        return (sums / sums.sum()).rename("importance")
+
+    @abstractmethod
+    def _importances(self) -> np.ndarray:
+        """How much the default head relies on each column of the views' table."""
+
+    @abstractmethod
+    def _read_columns(self) -> np.ndarray:
+        """The columns of that table that it reads."""
+
+    def _why_unexplained(self) -> str | None:
+        if hasattr(self, "head_"):
+            return None
+        return (
+            "Only the default head splits its score among the features. Fit with "
+            "estimator=None to get explanations."
+        )
+
+    def _parts(self) -> list[Parts]:
+        self._check_is_fitted()
+        if reason := self._why_unexplained():
+            raise ValueError(reason)
+        return find_parts(self.views_, self._widths, self._read_columns())
+
+    def _channels(self) -> tuple[str, ...]:
+        return Terms.of(self).channels
+
+    def _reliance(self) -> np.ndarray | float:
+        if self._why_unexplained():
+            return super()._reliance()
+        return self.channel_importances_.to_numpy()[: self.metadata_["n_channels"]]
+
+    def _explainer(self, X: SeriesLike) -> Explainer:
+        parts, cases = self._parts(), clean(self, X)
+        ledger = Ledger.of(parts, self._importances(), self._channels())
+        terms = Terms.of_cases(self, X, len(cases))
+        return Explainer(parts, ledger, terms, cases, *self._as_shown(X, cases))
+
+    def _as_shown(
+        self, X: SeriesLike, cases: Collection
+    ) -> tuple[Collection, pd.DataFrame]:
+        """Return the series and the static values that explanations speak of."""
+        # What was filled in for a dead channel must not be shown as its readings.
+        given = zip(self._read(X, False)[0], cases, strict=True)
+        series = [
+            np.where(np.isnan(raw).all(axis=1, keepdims=True), np.nan, case)
+            for raw, case in given
+        ]
+        return series, static_values(cases)
+
+    def _make_views(self, n_channels: int, seed: int) -> list[View]:
+        names = [] if self.features is None else np.ravel(self.features).tolist()
+        for name in names:
+            check_choice(name, "Each of features", FAMILIES)
+        views = self._own_views()
+        if not len(names) + len(views):
+            raise ValueError("features and views are both empty. Give at least one.")
+        rng = np.random.RandomState(seed)
+        families = [FAMILIES[name] for name in names]
+        fitting = [family for family in families if family.min_channels <= n_channels]
+        chosen = [*fitting, *views] or families
+        return [for_codes(view, draw_seed(rng)) for view in chosen]
+
+    def _own_views(self) -> Sequence[View]:
+        views = [] if self.views is None else self.views
+        if not isinstance(views, list | tuple) or not all(
+            hasattr(view, "transform") for view in views
+        ):
+            raise TypeError(
+                f"views must be a list of aeon transformers; got {views!r}."
+            )
+        return views
+
+    def _fit_views(
+        self, X: Collection, labels: Sequence[np.ndarray | None]
+    ) -> Iterator[Block]:
+        """Fit each view on the labels given for it, and offer its table."""
+        self._widths: list[int] = []
+        workers = workers_of(self)
+
+        def refit(view: View, y: np.ndarray, train: np.ndarray) -> Block:
+            copy = clone(view)
+            width = fit_view(copy, take_cases(X, train), y[train], workers.n_jobs)
+            return as_block(copy, np.arange(width), X, workers)
+
+        for view, y in zip(self.views_, labels, strict=True):
+            check_frozen(view, self.metadata_)
+            first = sum(self._widths)
+            self._widths.append(fit_view(view, X, y, workers.n_jobs))
+            block = as_block(view, np.arange(first, sum(self._widths)), X, workers)
+            if y is not None and overfits(view):
+                block = block._replace(refit=partial(refit, view, y))
+            yield block
+
+    def _table(self, X: Collection) -> np.ndarray:
+        both = zip(self.views_, self._widths, strict=True)
+        return np.hstack([transform(view, X, width) for view, width in both])
+
+
+def scale_blocks(
+    blocks: Iterator[Block], n_cases: int, seed: int
+) -> tuple[Scaling, np.ndarray]:
+    """Make one scaled table of all the views, for a model that a user gave."""
+    rng = np.random.default_rng(seed)
+    with one_blas_thread():
+        scaled = [scale_block(block, n_cases, rng) for block in blocks]
+    scalings, tables = zip(*scaled, strict=True)
+    return Scaling.join(scalings), np.hstack(tables)
+
+
+def for_codes[E: BaseEstimator](estimator: E, seed: int | None) -> E:
+    """Copy an estimator that will see numbered classes, to which no order applies."""
+    copy = clone_seeded(estimator, seed)
+    owners = {"": copy} | copy.get_params()
+    orders = [
+        name
+        for name in params_named(copy, "order")
+        if isinstance(owners[name.rpartition("__")[0]], CarriesFormat)
+    ]
+    copy.set_params(**dict.fromkeys(orders))  # a frozen one returns None
+    return copy
