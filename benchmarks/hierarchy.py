@@ -1,11 +1,10 @@
-"""HierarchicalClassifier against hiclass and a flat model, recorded in MLflow.
+"""HierarchicalClassifier against hiclass and flat models, recorded in MLflow.
 
-First, all three get the same standardised features and the same base model. Then our
-defaults meet hiclass on aeon's features, from the raw series. Times are of fit and
-predict together, on one thread.
+Each kind of model is run flat and under hiclass: our own default, and the usual choices
+for tables or for series. Times are of fit and predict together, on one thread.
 """
 
-from common import parser, seconds, show
+from common import parser, show, timed
 
 # isort: split
 import warnings
@@ -23,17 +22,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from tables import Table, load_table
 
 from aeon_ordinal import LabelTree
 from aeon_ordinal.benchmarking import log_table
 from aeon_ordinal.classification import HierarchicalClassifier
-from aeon_ordinal.learners._folds import make_folds
-from aeon_ordinal.learners._nominal import fit_nominal_ridge
 from aeon_ordinal.metrics import hierarchical_f_measure, tree_induced_error
 
-TABLES = ("DD", "CLEF", "SAIAPR")
+TABLES = ("Bridges", "DD", "CLEF", "SAIAPR")
 SERIES = {
     "RacketSports": {
         "badminton": None,
@@ -48,28 +45,63 @@ SERIES = {
 }
 
 
-class LocalRidge(ClassifierMixin, BaseEstimator):
-    """Our default local model, in a form that the peers can use."""
+class Flat(ClassifierMixin, BaseEstimator):
+    """Our default without the tree, on the flattened cases that hiclass passes on."""
+
+    def __init__(self, shape, random_state):
+        self.shape = shape
+        self.random_state = random_state
 
     def fit(self, X, y):
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self.model_ = fit_nominal_ridge(X, codes, make_folds(X, codes))[0]
+        model = default(self.shape, None, self.random_state)
+        self.model_ = model.fit(X.reshape(-1, *self.shape), codes)
         return self
 
     def predict(self, X):
-        return self.classes_[self.model_.predict(X).argmax(axis=1)]
+        return self.classes_[self.model_.predict(X.reshape(-1, *self.shape))]
 
 
-BASES = {
-    "ridge": LocalRidge(),
-    "logistic": LogisticRegression(max_iter=300),
-    "extra trees": ExtraTreesClassifier(50, random_state=0),
-}
+def default(shape, hierarchy, seed):
+    transformer = "passthrough" if len(shape) == 1 else None
+    return HierarchicalClassifier(None, hierarchy, transformer, random_state=seed)
+
+
+def bases(shape, seed):
+    """Yield a name, what makes the features, and the classifier."""
+    yield (
+        "our learners",
+        FunctionTransformer(lambda X: X.reshape(len(X), -1)),
+        Flat(shape, seed),
+    )
+    ridge = RidgeClassifierCV(np.logspace(-3, 3, 10))
+    if len(shape) == 1:
+        yield "ridge", StandardScaler(), ridge
+        yield "logistic", StandardScaler(), LogisticRegression(max_iter=300)
+        yield "extra trees", StandardScaler(), ExtraTreesClassifier(random_state=seed)
+        return
+    for name, maker in (
+        ("MiniRocket", MiniRocket),
+        ("RDST", RandomDilatedShapeletTransform),
+    ):
+        features = make_pipeline(
+            maker(random_state=seed), StandardScaler(with_mean=False)
+        )
+        yield name, features, ridge
 
 
 def load(name, data_dir):
     if name in TABLES:
         return load_table(name, data_dir)
+    if name == "Activities":
+        with np.load(next(Path(data_dir).rglob("Activities.npz"))) as data:
+            X, y, test = (
+                data["X"].astype(float),
+                data["grades"][data["y"]],
+                data["test"],
+            )
+        tree = LabelTree.from_labels(y, "/").to_dict()
+        return Table(X[~test], y[~test], X[test], y[test], tree)
     nested = Path(data_dir, "series")
     folder = str(nested if nested.is_dir() else data_dir)
     train, test = (
@@ -79,98 +111,48 @@ def load(name, data_dir):
     return Table(*train, *test, SERIES[name])
 
 
-def featured(data):
-    """Standardise the columns of a table, or our default features of series."""
-    train, test = data.X_train, data.X_test
-    if train.ndim == 3:
-        model = HierarchicalClassifier(random_state=0).fit(train, data.y_train)
-        train, test = model._features(train), model._features(test)
-    scaler = StandardScaler().fit(train)
-    train, test = (scaler.transform(X).astype(np.float32) for X in (train, test))
-    return data._replace(X_train=train, X_test=test)
+def flat(base, train, y, test):
+    return clone(base).fit(train, y).predict(test)
 
 
-def plain(model, data):
-    """Return the work of fitting and predicting."""
-    return lambda: clone(model).fit(data.X_train, data.y_train).predict(data.X_test)
-
-
-def by_hiclass(base, data, features=None):
-    """The same for hiclass, whose labels are rows of ancestors, made beforehand."""
-    tree = LabelTree(data.hierarchy)
+def by_hiclass(base, tree, train, y, test):
+    """Fit and predict with hiclass, whose labels are rows of ancestors."""
     paths = np.full((len(tree), tree.depths.max()), "", "U8")
     for node, above in enumerate(tree.is_ancestor.T):
         paths[node, : above.sum()] = np.flatnonzero(above)
-    y = paths[tree.index(data.y_train)]
-
-    def work():
-        train, test = data.X_train, data.X_test
-        if features is not None:
-            maker = clone(features)
-            train, test = (
-                maker.fit_transform(train, data.y_train),
-                maker.transform(test),
-            )
-        rows = LocalClassifierPerParentNode(base).fit(train, y).predict(test)
-        last = rows[np.arange(len(rows)), (rows != "").sum(axis=1) - 1]
-        return tree.nodes[last.astype(int)]
-
-    return work
+    model = LocalClassifierPerParentNode(base).fit(train, paths[tree.index(y)])
+    rows = model.predict(test)
+    last = rows[np.arange(len(rows)), (rows != "").sum(axis=1) - 1]
+    return tree.nodes[last.astype(int)]
 
 
-def same_base(data, base):
-    def ours(**params):
-        local = None if isinstance(base, LocalRidge) else base
-        model = HierarchicalClassifier(local, data.hierarchy, "passthrough", **params)
-        return plain(model, data)
-
-    contenders = {
-        "flat": plain(base, data),
-        "hiclass": by_hiclass(base, data),
-        "ours": ours(),
-        "ours, tree cost": ours(cost="tree"),
-    }
-    if isinstance(base, LogisticRegression):
-        contenders["ours, tree cost, classes"] = ours(cost="tree", targets="classes")
-    return contenders
-
-
-def from_raw_series(data):
-    def peer(transformer):
-        features = make_pipeline(transformer, StandardScaler(with_mean=False))
-        return by_hiclass(RidgeClassifierCV(np.logspace(-3, 3, 10)), data, features)
-
-    ours = HierarchicalClassifier(hierarchy=data.hierarchy, random_state=0)
-    return {
-        "hiclass on MiniRocket": peer(MiniRocket(random_state=0)),
-        "hiclass on RDST": peer(RandomDilatedShapeletTransform(random_state=0)),
-        "ours": plain(ours, data),
-    }
-
-
-def compare(name, base, data, contenders):
-    """Yield a row for each contender."""
-    for model, work in contenders.items():
-        if base == "own":
-            work()  # compile
-        results = []
-        time = seconds(lambda work=work, keep=results.append: keep(work()), budget=1)
-        pair, tree = (data.y_test, results[0]), data.hierarchy
-        params = {"dataset": name, "base": base, "model": model}
-        scores = {
-            "tie": tree_induced_error(*pair, hierarchy=tree),
-            "h_f_measure": hierarchical_f_measure(*pair, hierarchy=tree),
-            "accuracy": np.mean(np.equal(*pair)),
-            "seconds": time,
-        }
-        yield params | scores
+def predictions(data, seed, chosen):
+    """Yield each model's name, its predictions and its seconds."""
+    train, y, test, hierarchy = data.X_train, data.y_train, data.X_test, data.hierarchy
+    model = default(train.shape[1:], hierarchy, seed)
+    fitting = timed(model.fit, train, y)[1]
+    for name, cost in ("ours", None), ("ours, tree cost", "tree"):
+        found, time = timed(model.set_params(cost=cost).predict, test)
+        yield name, found, fitting + time
+    for name, features, base in bases(train.shape[1:], seed):
+        if chosen and name not in chosen:
+            continue
+        known, fitting = timed(features.fit_transform, train, y)
+        new, applying = timed(features.transform, test)
+        found, time = timed(flat, base, known, y, new)
+        yield f"flat {name}", found, fitting + applying + time
+        found, time = timed(by_hiclass, base, LabelTree(hierarchy), known, y, new)
+        yield f"hiclass {name}", found, fitting + applying + time
 
 
 def main():
     arguments = parser(__doc__)
-    names = [*TABLES, *SERIES]
+    names = [*TABLES, *SERIES, "Activities"]
     arguments.add_argument("--sets", nargs="+", choices=names, default=names)
-    arguments.add_argument("--bases", nargs="+", choices=[*BASES], default=[*BASES])
+    arguments.add_argument(
+        "--bases", nargs="+", help="the peers' models; all by default"
+    )
+    arguments.add_argument("--seeds", type=int, default=3)
     options = arguments.parse_args()
     if options.data_dir is None:
         arguments.error("--data-dir is needed for the tables")
@@ -178,27 +160,30 @@ def main():
 
     rows = []
     for name in options.sets:
-        raw = load(name, options.data_dir)
-        data = featured(raw)
-        for base in options.bases:
-            rows += compare(name, base, data, same_base(data, BASES[base]))
-        if name in SERIES:
-            rows += compare(name, "own", raw, from_raw_series(raw))
+        data = load(name, options.data_dir)
+        for seed in range(options.seeds):
+            for model, found, time in predictions(data, seed, options.bases):
+                pair, tree = (data.y_test, found), data.hierarchy
+                rows.append(
+                    {
+                        "dataset": name,
+                        "model": model,
+                        "seed": seed,
+                        "tie": tree_induced_error(*pair, hierarchy=tree),
+                        "h_f_measure": hierarchical_f_measure(*pair, hierarchy=tree),
+                        "accuracy": np.mean(np.equal(*pair)),
+                        "seconds": time,
+                    }
+                )
 
     results = pd.DataFrame(rows)
-    runs = results.set_index(["dataset", "base", "model"])
+    runs = results.set_index(["dataset", "model", "seed"])
     log_table(runs, "hierarchical classification")
-    own = results["base"] == "own"
-    for part in results[~own], results[own]:
-        for metric in (
-            ("tie", "h_f_measure", "accuracy", "seconds") if len(part) else ()
-        ):
-            table = part.pivot_table(metric, ["base", "dataset"], "model", sort=False)
-            if metric == "seconds":
-                table["speed-up"] = (
-                    table.filter(like="hiclass").min(axis=1) / table["ours"]
-                )
-            show(metric, table)
+    for metric in "tie", "h_f_measure", "accuracy", "seconds":
+        summary = "min" if metric == "seconds" else "mean"  # the first run compiles
+        show(
+            metric, results.pivot_table(metric, "model", "dataset", summary, sort=False)
+        )
 
 
 if __name__ == "__main__":

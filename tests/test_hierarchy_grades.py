@@ -148,7 +148,7 @@ def test_a_table_is_explained_by_column_and_its_credits_add_up(selector):
     X, y = faults(200, 0, noise=0.5)
     frame = pd.DataFrame(X, columns=CHANNELS).iloc[:, ::-1]
     model = on_table(selector=selector).fit(frame, y)
-    assert model.channel_importances_[["heat", "flow"]].sum() > 0.8
+    assert set(model.channel_importances_.nlargest(2).index) == {"heat", "flow"}
     paths = model.explain(frame)
     assert [why.prediction for why in paths] == model.predict(frame).tolist()
     scores = model.head_.stack.predict(model._select(frame.to_numpy()))

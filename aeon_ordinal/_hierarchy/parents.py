@@ -27,8 +27,8 @@ def find_parents(
 ) -> list[Parent]:
     """List, from the top down, the nodes at which the classes at ``places`` part.
 
-    Branches are numbered in the tree's order only at the ``graded`` nodes. Elsewhere the
-    order in which a user wrote the tree must change nothing.
+    Branches are numbered in the tree's order only at the ``graded`` nodes. Elsewhere
+    the order in which a user wrote the tree must change nothing.
     """
     ways: dict[int, dict[int, int]] = defaultdict(dict)
     for column, node in enumerate(places.tolist()):

@@ -67,8 +67,8 @@ class BaseViewClassifier(BaseSensorClassifier):
         if hasattr(self, "head_"):
             return None
         return (
-            "Only the default head splits its score among the features. Fit with "
-            "estimator=None to get explanations."
+            "Only the default head splits its score among the features. Fit the model "
+            "again, with estimator=None, to get explanations."
         )
 
     def _parts(self) -> list[Parts]:

@@ -11,6 +11,7 @@ from aeon.base import BaseSeriesEstimator
 
 from aeon_ordinal import all_estimators
 from aeon_ordinal._saving import FORMAT_VERSION
+from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.transformations import TRepTransformer
 
 FOLDER = Path(__file__).with_name(f"format_{FORMAT_VERSION}")
@@ -51,7 +52,7 @@ def outputs(model, new):
     found = {
         m: np.asarray(getattr(model, m)(new)) for m in methods if hasattr(model, m)
     }
-    if hasattr(model, "explain"):
+    if hasattr(model, "head_") or isinstance(model, ShapeletTreeClassifier):
         found["explain"] = np.array(list(model.explain(new)[0].probabilities))
     return found
 

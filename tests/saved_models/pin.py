@@ -102,6 +102,8 @@ def models():
         transformer="passthrough", targets="classes", **nested
     )
     yield "hierarchy-table", model, table()
+    model = HierarchicalClassifier(order=GRADES[1:], features=["values"], **nested)
+    yield "hierarchy-grades", model, series(30, 37, 3)
 
     ragged = series(24, 60, 2)
     yield "tree", ShapeletTreeClassifier(circular=True, **ordinal), ragged
@@ -131,9 +133,12 @@ def answers(model, new):
             found[method] = np.concatenate(
                 result if np.iterable(result) else [[result]], axis=None
             )
-    if not hasattr(model, "explain") or hasattr(model, "estimator_"):
+    if not (hasattr(model, "head_") or isinstance(model, ShapeletTreeClassifier)):
         return found
     reasons = model.explain(new)
+    if isinstance(model, HierarchicalClassifier):
+        pushes = [why.by_channel()["contribution"].sort_index() for why in reasons]
+        return found | {"contributions": 10 * np.concatenate(pushes)}
     ranking = model.rank_shapelets().sort_values("shapelet")
     found["importance"] = 100 * ranking["importance"].to_numpy(float)
     if isinstance(model, ShapeletTreeClassifier):
