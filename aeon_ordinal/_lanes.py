@@ -3,6 +3,7 @@
 numba's loop vectoriser cannot hold a tile of sums in registers, nor track where a
 minimum lies. A ``Lanes`` value is 16 floats that LLVM maps to whichever vector
 registers the processor has. ``+ - * /`` work lane by lane, and with scalars.
+Short integers come 32 to a value, and can be compared, added and made floats.
 """
 
 import operator
@@ -24,6 +25,7 @@ from numba.extending import (
 )
 
 WIDTH = 16
+SHORTS = 32  # lanes of int16
 
 # numba's own type for it forgets that callers do not pass the typing context.
 intrinsic: Callable[[Callable], Callable] = extending.intrinsic
@@ -49,20 +51,21 @@ class Vector(Protocol):
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: types.Type) -> None:
+    def __init__(self, dtype: types.Type, width: int | None = None) -> None:
         self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+        self.width = width or (SHORTS if dtype == types.int16 else WIDTH)
+        super().__init__(f"Lanes({dtype}, {self.width})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
 def _shuffle(builder: ir.IRBuilder, vector: ir.Value, picks: list[int]) -> ir.Value:
-    mask = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), picks)
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), picks)
     return builder.shuffle_vector(vector, vector, mask)
 
 
@@ -79,7 +82,7 @@ def _widen(
     scalar = context.cast(builder, value, kind, lanes.dtype)
     vector = context.get_value_type(lanes)(None)
     vector = builder.insert_element(vector, scalar, ir.IntType(32)(0))
-    return _shuffle(builder, vector, [0] * WIDTH)
+    return _shuffle(builder, vector, [0] * lanes.width)
 
 
 def _operands(
@@ -116,6 +119,8 @@ def _define_operator(function: Callable, instruction: str) -> None:
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
     ) -> ir.Value:
         operands = _operands(context, builder, signature, args)
+        if signature.return_type.dtype == types.int16:
+            return getattr(builder, instruction.removeprefix("f"))(*operands)
         return getattr(builder, instruction)(*operands, flags=["contract"])
 
     type_callable(function)(lambda context: result)
@@ -153,16 +158,26 @@ def counting(typing: Context) -> _Typed:
     return Lanes(types.float32)(), emit
 
 
-@intrinsic
-def load(typing: Context, array: types.Array, index: types.Integer) -> _Typed:
-    """``array.flat[index : index + WIDTH]``."""
-
+def _loading(array: types.Array, index: types.Integer, lanes: Lanes) -> _Typed:
     def emit(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
     ) -> ir.Value:
-        return builder.load(_address(context, builder, signature, args, WIDTH), align=1)
+        address = _address(context, builder, signature, args, lanes.width)
+        return builder.load(address, align=1)
 
-    return Lanes(array.dtype)(array, index), emit
+    return lanes(array, index), emit
+
+
+@intrinsic
+def load(typing: Context, array: types.Array, index: types.Integer) -> _Typed:
+    """The lanes that start at ``array.flat[index]``."""
+    return _loading(array, index, Lanes(array.dtype))
+
+
+@intrinsic
+def load_wide(typing: Context, array: types.Array, index: types.Integer) -> _Typed:
+    """The same, with as many lanes as short integers have."""
+    return _loading(array, index, Lanes(array.dtype, SHORTS))
 
 
 @intrinsic
@@ -182,15 +197,15 @@ def repeat(typing: Context, array: types.Array, index: types.Integer) -> _Typed:
 def store(
     typing: Context, array: types.Array, index: types.Integer, lanes: Lanes
 ) -> _Typed:
-    """``array.flat[index : index + WIDTH] = lanes``."""
+    """Write lanes from ``array.flat[index]`` on."""
 
     def emit(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
     ) -> None:
-        address = _address(context, builder, signature, args, WIDTH)
+        address = _address(context, builder, signature, args, lanes.width)
         builder.store(args[2], address, align=1)
 
-    return types.void(array, index, Lanes(array.dtype)), emit
+    return types.void(array, index, Lanes(array.dtype, lanes.width)), emit
 
 
 @intrinsic
@@ -203,6 +218,18 @@ def narrow(typing: Context, lanes: Lanes) -> _Typed:
         return builder.fptrunc(args[0], ir.VectorType(ir.FloatType(), WIDTH))
 
     return Lanes(types.float32)(lanes), emit
+
+
+@intrinsic
+def floats(typing: Context, lanes: Lanes) -> _Typed:
+    """Turn short integers into as many float32 lanes."""
+
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
+    ) -> ir.Value:
+        return builder.sitofp(args[0], ir.VectorType(ir.FloatType(), SHORTS))
+
+    return Lanes(types.float32, SHORTS)(lanes), emit
 
 
 @intrinsic
@@ -236,7 +263,9 @@ def if_less(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
     ) -> ir.Value:
         left, right, then, otherwise = _operands(context, builder, signature, args)
-        return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+        is_short = signature.return_type.dtype == types.int16
+        compare = builder.icmp_signed if is_short else builder.fcmp_ordered
+        return builder.select(compare("<", left, right), then, otherwise)
 
     kinds = (left, right, then, otherwise)
     return next(kind for kind in kinds if isinstance(kind, Lanes))(*kinds), emit
@@ -251,7 +280,9 @@ def below(typing: Context, lanes: Lanes, limit: types.Type) -> _Typed:
     ) -> ir.Value:
         right = _widen(context, builder, args[1], limit, lanes)
         flags = builder.fcmp_ordered("<", args[0], right)
-        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+        return builder.zext(
+            builder.bitcast(flags, ir.IntType(lanes.width)), ir.IntType(64)
+        )
 
     return types.int64(lanes, limit), emit
 
@@ -272,9 +303,10 @@ def _reduction(combine: Callable[..., ir.Value]) -> Callable:
     def emit(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Values
     ) -> ir.Value:
-        vector, half = args[0], WIDTH
+        vector = args[0]
+        half = width = vector.type.count
         while half := half // 2:
-            other = _shuffle(builder, vector, [lane ^ half for lane in range(WIDTH)])
+            other = _shuffle(builder, vector, [lane ^ half for lane in range(width)])
             vector = combine(builder, vector, other)
         return builder.extract_element(vector, ir.IntType(32)(0))
 

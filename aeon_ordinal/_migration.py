@@ -44,6 +44,7 @@ def upgrade(cls: type, state: State) -> State:
 
 
 def _ordinal_classifier(state: State) -> State:
+    state["max_cases"] = 20_000
     if "_views" not in state:
         return state
     old = state.pop("_views")
@@ -67,7 +68,8 @@ def _ordinal_classifier(state: State) -> State:
 def _unlearned(state: State) -> State:
     """What format 1 did not learn. With no imputer, the priors are never read."""
     priors = np.full(state["n_classes_"], 1 / state["n_classes_"])
-    return {"_envelope": None, "_imputer": None, "_sharpness": 1.0, "_priors": priors}
+    unknown = dict.fromkeys(["_envelope", "_imputer", "_thinning"])
+    return unknown | {"_sharpness": 1.0, "_priors": priors}
 
 
 def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
@@ -80,14 +82,20 @@ def _head(state: State, scaling: Scaling) -> OrdinalStackingClassifier:
     weights = state.pop("shares_")
     for pair, own in zip(state.pop("_pairs"), weights, strict=True):
         columns = first + np.arange(len(pair["means"]))
-        ridge = Ridge(columns, pair["coef"], pair["intercept"], pair["means"])
+        ridge = Ridge(first, pair["coef"], pair["intercept"], pair["means"])
         learners += [ridge, _forest(pair["trees"]).moved(columns)]
         moves.append(own @ pair["sway"])
         first += len(columns)
     summed = np.bincount(scaling.columns, np.concatenate(moves), head.n_features_in_)
     head.feature_importances_ = summed / (summed.sum() or 1)
+    sources = np.arange(len(learners)) // 2
     head.stack_ = Stack(
-        scaling, learners, weights.ravel(), head.n_features_in_, state["n_classes_"] - 1
+        scaling,
+        learners,
+        weights.ravel(),
+        sources,
+        head.n_features_in_,
+        state["n_classes_"] - 1,
     )
     head._calibration = _calibration(state.pop("_calibration"))
     return head
@@ -119,7 +127,7 @@ def _calibration(old: np.ndarray) -> Calibration:
 
 
 def _hierarchical_classifier(state: State) -> State:
-    state |= {"class_weight": None, "order": None, "views": None}
+    state |= {"class_weight": None, "order": None, "views": None, "max_cases": 20_000}
     state["features"] = tuple(FAMILIES)
     if "_forks" not in state:
         return state

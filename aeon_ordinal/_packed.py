@@ -21,8 +21,13 @@ class Packed(NamedTuple):
         values = values.view()
         values.flags.writeable = False
         offsets = np.zeros(len(lengths) * n_channels + 1, np.int64)
-        np.cumsum(np.repeat(lengths, n_channels), out=offsets[1:])
+        np.add.accumulate(np.repeat(lengths, n_channels), out=offsets[1:])
         return cls(values, offsets, int(n_channels))
+
+    def like(self, values: np.ndarray) -> Self:
+        """Wrap other values in the same layout."""
+        values.flags.writeable = False
+        return self._replace(values=values)
 
     @property
     def n_cases(self) -> int:
@@ -31,7 +36,7 @@ class Packed(NamedTuple):
     @property
     def lengths(self) -> np.ndarray:
         """The length of each case."""
-        return np.diff(self.offsets[:: self.n_channels]) // self.n_channels
+        return self.offsets[1 :: self.n_channels] - self.offsets[: -1 : self.n_channels]
 
     def starts(self, cases: np.ndarray, channels: np.ndarray | int) -> np.ndarray:
         """Where the given series begin in ``values``."""
@@ -40,6 +45,9 @@ class Packed(NamedTuple):
     def take(self, cases: np.ndarray) -> Self:
         """Keep some cases."""
         lengths = self.lengths[cases]
+        if np.ptp(self.lengths) == 0:
+            values = self.values.reshape(self.n_cases, -1)[cases].ravel()
+            return self.of(values, lengths, self.n_channels)
         points = spans(self.starts(cases, 0), lengths * self.n_channels)
         return self.of(self.values[points], lengths, self.n_channels)
 
@@ -47,6 +55,9 @@ class Packed(NamedTuple):
         """Keep one channel."""
         if self.n_channels == 1:
             return self
+        if np.ptp(self.lengths) == 0:
+            cases = self.values.reshape(self.n_cases, self.n_channels, -1)
+            return self.of(cases[:, channel].ravel(), self.lengths, 1)
         points = spans(self.starts(np.arange(self.n_cases), channel), self.lengths)
         return self.of(self.values[points], self.lengths, 1)
 

@@ -1,8 +1,8 @@
 """Where in the training series shapelets are cut."""
 
 import numpy as np
-from scipy.stats import rankdata
 
+from aeon_ordinal._features.plain import centred_ranks
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets import sax
 from aeon_ordinal._shapelets.candidates import Candidates
@@ -40,14 +40,15 @@ def channel_odds(
 ) -> np.ndarray:
     """Share shapelets among channels, by how a few trial ones correlate with grade."""
     n_channels = series.n_channels
-    if n_channels == 1:
-        return np.ones(1)
+    if n_channels == 1 or not ranks.any():
+        return np.full(n_channels, 1 / n_channels)
     cases = rng.permutation(len(ranks))[:_SCREENED_CASES]
     places = random_places(series, np.arange(n_channels).repeat(_TRIALS), rng)
+    trials = Shapelets.cut(series, *places)
     found = match(
-        series.take(cases), Shapelets.cut(series, *places), normalise, Workers()
+        series.take(cases), trials, normalise, Workers(), None, range(SHARE), np.float32
     )
-    table = rankdata(found[:, :, :SHARE].reshape(len(cases), -1).T.astype("f4"), axis=1)
+    table = centred_ranks(found.reshape(len(cases), -1)).T
     # By chance alone, n times a squared correlation averages 1.
     evidence = len(cases) * correlation(table, ranks[None, cases]) ** 2
     excess = (evidence.reshape(n_channels, -1).mean(axis=1) - 1).clip(1e-3) ** 2
@@ -72,13 +73,8 @@ def best_words(
     def search_at(task: tuple[tuple[int, int], Rng]) -> np.ndarray:
         (window, size), rng = task
         window *= max(1, typical // 128)
-        # Bins come from the whole training set, so raw words keep their level.
-        means = sax.window_means(series, window, normalise)
-        edges = sax.observed_levels(np.arange(1, size) / size, means)
-        words = sax.symbolise(means, edges)
-        least = min(shortest * window, typical)
-        search = Search(series, words, window, ranks, n_grades, least, longest * window)
-        room = np.clip(_SEARCHED_SYMBOLS // words.lengths.sum(), 1, len(odds))
+        least, n_symbols = min(shortest * window, typical), -(-series.lengths // window)
+        room = np.clip(_SEARCHED_SYMBOLS // n_symbols.sum(), 1, len(odds))
         channels = rng.choice(len(odds), room, replace=False, p=odds)
         quotas = rng.multinomial(
             -(-affordable(_WORDS, series) // n_grades),
@@ -88,14 +84,29 @@ def best_words(
         for channel, quota in zip(
             channels[quotas > 0], quotas[quotas > 0], strict=True
         ):
-            scored = search.all_words([channel], Workers())
-            for grade in range(n_grades):
-                own = scored.take(np.flatnonzero(ranks[scored.cases] == grade))
-                chosen.append(own.without_overlaps(words, quota))
-        found = Candidates.join(chosen)
-        starts, lengths = search.locate(found)
+            # Bins come from the whole training set, so raw words keep their level.
+            means = sax.window_means(one := series.channel(channel), window, normalise)
+            edges = sax.observed_levels(np.arange(1, size) / size, means)
+            words = sax.symbolise(means, edges)
+            search = Search(
+                one, words, window, ranks, n_grades, least, longest * window
+            )
+            scored = search.all_words([0], Workers())
+            sources = ranks[scored.cases]
+            found = Candidates.join(
+                [
+                    scored.take(np.flatnonzero(sources == k)).without_overlaps(
+                        words, quota
+                    )
+                    for k in range(n_grades)
+                ]
+            )
+            chosen.append(
+                [found.cases, found.channels + channel, *search.locate(found)]
+            )
+        cases, channels, starts, lengths = np.hstack(chosen)
         dilations = np.maximum(1, lengths // _POINTS)
-        return np.stack([*found[:2], starts, -(-lengths // dilations), dilations])
+        return np.stack([cases, channels, starts, -(-lengths // dilations), dilations])
 
     fitting = [r for r in _RESOLUTIONS if r[0] == 1 or r[0] * (shortest + 1) <= typical]
     tasks = list(zip(fitting, rng.spawn(len(fitting)), strict=True))

@@ -8,8 +8,8 @@ from typing import TypedDict
 
 import numpy as np
 from scipy.signal import periodogram
-from scipy.stats import rankdata
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
 
 BAND = "frequency band"
@@ -56,12 +56,12 @@ def find_echoes(
     found[BAND] = np.sqrt(found[BAND])  # in the units of the readings, like the rest
     kinds = np.repeat(list(found), [f.shape[2] for f in found.values()])
     places = np.vstack([bands if kind == BAND else spans for kind in found])
-    statistics, columns = np.dstack(list(found.values())), rankdata(table, axis=0)
+    statistics, columns = np.dstack(list(found.values())), centred_ranks(table)
     best = np.full(len(channels), -1)
     least = max(_ECHO, _BY_CHANCE / np.sqrt(len(table)))
     for channel in np.unique(channels):
         own, plain = channels == channel, statistics[:, channel]
-        alike = _alike(columns[:, own], rankdata(plain, axis=0))
+        alike = _alike(columns[:, own], centred_ranks(plain))
         most = alike.max(axis=1)
         merit = _alike(grades[:, None], plain) + 1e-6 * alike  # there may be no grades
         chosen = (merit * (most - _TIE <= alike.T).T).argmax(axis=1)
@@ -92,6 +92,22 @@ def measure(
         "variability": np.sqrt((square - mean**2).clip(0)),
         BAND: _means(power, *to_points(bands, power.shape[-1])),
     }
+
+
+def centred_ranks(table: np.ndarray) -> np.ndarray:
+    """Rank each column of a short table: the count of lower values less the higher."""
+    out = np.zeros(table.shape, np.float32)
+    _count_ranks(np.ascontiguousarray(table - table[0], np.float32), out)
+    return out
+
+
+@kernel
+def _count_ranks(table: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(table)):
+        for other in range(len(table)):
+            for j in range(table.shape[1]):
+                a, b = table[i, j], table[other, j]
+                out[i, j] += np.float32(a > b) - np.float32(a < b)
 
 
 def to_points(fractions: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:

@@ -24,11 +24,9 @@ def find_units(series: Packed) -> np.ndarray:
 
 def to_units(series: Packed, units: np.ndarray) -> Packed:
     """Free each channel from its offset and its unit of measurement."""
-    sizes = np.diff(series.offsets)
-    level, unit = (np.tile(row, series.n_cases).repeat(sizes) for row in units)
-    # The bound keeps a wild value at prediction time within float32.
-    values = ((series.values - level) / unit).clip(-1e15, 1e15)
-    return Packed.of(values, series.lengths, series.n_channels)
+    out = np.empty(len(series.values))
+    _standardise(series.values, series.offsets, np.ascontiguousarray(units), out)
+    return series.like(out)
 
 
 def derive(series: Packed, order: int, width: int) -> Packed:
@@ -41,7 +39,7 @@ def derive(series: Packed, order: int, width: int) -> Packed:
     for _ in range(max(1, order)):
         out = np.empty(len(series.values))
         _slide(series.values, series.offsets, bool(order), int(width), out)
-        series = Packed.of(out, series.lengths, series.n_channels)
+        series = series.like(out)
     return series
 
 
@@ -54,22 +52,44 @@ def name_signal(order: int, width: int) -> str:
 
 
 @kernel
+def _standardise(
+    values: np.ndarray, offsets: np.ndarray, units: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(offsets) - 1):
+        level, unit = units[0, row % units.shape[1]], units[1, row % units.shape[1]]
+        for t in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            # The bound keeps a wild value at prediction time within float32.
+            out[t] = min(max((values[t] - level) / unit, -1e15), 1e15)
+
+
+@kernel
 def _slide(
     values: np.ndarray, offsets: np.ndarray, slope: bool, width: int, out: np.ndarray
 ) -> None:
     for row in range(len(offsets) - 1):
-        first, last = offsets[row], offsets[row + 1]
-        size = min(width + slope, last - first)
-        start, running = first, 0.0
-        for t in range(first, first + size):
-            running += values[t]
-        for t in range(first, last):
-            if start < t - size // 2 and start + size < last:
-                running += values[start + size] - values[start]
-                start += 1
-                if abs(values[start - 1]) > 1e6 * abs(running) and not slope:
-                    running = values[start : start + size].sum()  # a huge value left
-            if slope:
-                out[t] = (values[start + size - 1] - values[start]) / max(1, size - 1)
-            else:
-                out[t] = running / size
+        first, length = offsets[row], offsets[row + 1] - offsets[row]
+        size = min(width + slope, length)
+        # Each whole window goes to its middle, and the ends take the nearest of those.
+        start, middle, n_windows = (
+            np.uint64(first),
+            first + size // 2,
+            length - size + 1,
+        )
+        at, far = np.uint64(middle), np.uint64(first + size - 1)
+        if slope:
+            gain = 1 / max(1, size - 1)
+            for t in range(np.uint64(n_windows)):
+                out[at + t] = (values[far + t] - values[start + t]) * gain
+        else:
+            running, left = 0.0, np.inf
+            for t in range(np.uint64(n_windows)):
+                running += values[far + t] - left
+                if not abs(left) <= 1e6 * abs(running) < np.inf:  # a huge value left
+                    running = 0.0
+                    for j in range(np.uint64(size)):
+                        running += values[start + t + j]
+                out[at + t], left = running * (1 / size), values[start + t]
+        for i in range(first, middle):
+            out[i] = out[middle]
+        for i in range(middle + n_windows, first + length):
+            out[i] = out[middle + n_windows - 1]

@@ -35,11 +35,11 @@ def span_statistics(series: Packed, grid: int, spans: np.ndarray) -> np.ndarray:
     Each case is first read at ``grid`` evenly spaced points. Every other quantile is
     given relative to the mean.
     """
-    n_blocks = -(-series.n_cases // WIDTH)
-    out = np.empty((n_blocks, count_columns(spans[:, 3]).sum(), WIDTH), np.float32)
+    out = np.empty((series.n_cases, count_columns(spans[:, 3]).sum()), np.float32)
     points, ordered = np.empty((2, grid * WIDTH), np.float32)
-    _span_statistics(series, np.ascontiguousarray(spans), points, ordered, out)
-    return out.transpose(0, 2, 1).reshape(n_blocks * WIDTH, -1)[: series.n_cases]
+    block = np.empty((out.shape[1], WIDTH), np.float32)
+    _span_statistics(series, np.ascontiguousarray(spans), points, ordered, block, out)
+    return out
 
 
 def sketch(series: Packed) -> np.ndarray:
@@ -58,12 +58,13 @@ def _span_statistics(
     spans: np.ndarray,
     points: np.ndarray,
     ordered: np.ndarray,
+    found: np.ndarray,
     out: np.ndarray,
 ) -> None:
     values, offsets, n_channels = series
-    grid, last_case, at = len(points) // WIDTH, (len(offsets) - 1) // n_channels - 1, 0
-    for block in range(len(out)):
-        channel = -1
+    grid, last_case = len(points) // WIDTH, len(out) - 1
+    for block in range(last_case // WIDTH + 1):
+        channel, at = -1, 0
         for span in range(len(spans)):
             start, size, n_quantiles = spans[span, 1], spans[span, 2], spans[span, 3]
             if spans[span, 0] != channel:
@@ -84,7 +85,7 @@ def _span_statistics(
             for t in range(start, start + size):
                 total = total + (load(points, t * WIDTH) - anchor)
             mean = anchor + total / size
-            store(out, at, mean)
+            store(found, at, mean)
             at += WIDTH
             if not n_quantiles:
                 continue
@@ -93,14 +94,20 @@ def _span_statistics(
                 gap = load(points, (start + t) * WIDTH) - mean
                 squares, trend = squares + gap * gap, trend + gap * (2 * t + 1 - size)
                 store(ordered, t * WIDTH, gap)
-            store(out, at, root(squares / size))
-            store(out, at + WIDTH, trend / (size * (size - 1)))
+            store(found, at, root(squares / size))
+            store(found, at + WIDTH, trend / (size * (size - 1)))
             at += 2 * WIDTH
             _sort(ordered, size)
             for q in range(n_quantiles):
                 place = int(np.rint(q * ((size - 1) / (n_quantiles - 1))))
-                store(out, at, load(ordered, place * WIDTH) + mean * (1 - q % 2))
+                store(found, at, load(ordered, place * WIDTH) + mean * (1 - q % 2))
                 at += WIDTH
+        for begin in range(0, len(found), 256):  # so that what is read stays in cache
+            for lane in range(min(WIDTH, len(out) - block * WIDTH)):
+                for j in range(
+                    np.uint64(begin), np.uint64(min(begin + 256, len(found)))
+                ):
+                    out[block * WIDTH + lane, j] = found[j, lane]
 
 
 @kernel

@@ -8,11 +8,13 @@ shapelet and ``c = z . x / L``, the squared distance over L is
 
 So one correlation serves both. As ``z`` sums to zero, ``z . x`` equals minus the
 running sum of ``z`` times the steps of ``x``. Steps carry no offset, so float32 is
-enough to find the best window, whose distance is then taken in float64. A series
+enough to find the best window, whose distance is then taken in float64. For a float32
+result that is needed only where the match is close. A series
 whose scales lie too far apart for float32, as with a fill value of 1e37, is searched
 in float64 throughout.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,6 +40,7 @@ FLAT = 1e-14  # a spread below this share of the level is only rounding
 TILE = 6  # shapelets correlated at once: 12 of AVX2's 16 registers hold their sums
 _RANGE = 2.0**24  # what a series' range is scaled to
 _FINEST = 1e-16  # on that scale, float32 cannot square a detail that is much smaller
+_CLOSE = 2e-3  # of a shapelet's variance; float32 blurs a smaller squared distance
 DISTANCE, POSITION, LEVEL, SPREAD, SHARE = range(5)
 FIELDS = (
     "distance",
@@ -93,7 +96,7 @@ def distances(
     series: Packed, shapelets: Shapelets, normalise: bool, workers: Workers
 ) -> np.ndarray:
     """Return the (case, shapelet) Euclidean distances."""
-    return match(series, shapelets, normalise, workers, n_fields=1)[:, :, DISTANCE]
+    return match(series, shapelets, normalise, workers, fields=[DISTANCE])[:, :, 0]
 
 
 def match(
@@ -102,7 +105,8 @@ def match(
     normalise: bool,
     workers: Workers,
     radii: np.ndarray | None = None,
-    n_fields: int = 5,
+    fields: Sequence[int] = range(5),
+    dtype: type = np.float64,
 ) -> np.ndarray:
     """Describe each shapelet's nearest window in each case.
 
@@ -111,7 +115,7 @@ def match(
     the shapelet's radius. A series shorter than a shapelet holds its last value.
     """
     tiles = _tile(shapelets, radii)
-    out = np.empty((series.n_cases, len(tiles.ids), n_fields))
+    out: np.ndarray = np.empty((series.n_cases, len(tiles.ids), len(fields)), dtype)
     longest = max(series.lengths.max(), (tiles.lengths * tiles.dilations).max())
     reach = int(((tiles.lengths - 1) * tiles.dilations).max())
     size = (longest + reach + 3 * WIDTH) // WIDTH * WIDTH
@@ -120,7 +124,7 @@ def match(
         cases, block = task
         _match(
             series, cases.start, cases.stop, tiles, block.start, block.stop,
-            normalise, _scratch(size), out,
+            normalise, _scratch(size), np.array(fields), out,
         )  # fmt: skip
 
     work = len(series.values) / series.n_channels * (tiles.lengths + 32.0).sum()
@@ -166,7 +170,7 @@ def _fill_tiles(tiles: _Tiles) -> None:
                 shapes[j] -= anchor
                 sum1 += shapes[j]
                 sum2 += shapes[j] * shapes[j]
-            rise, spread = _moments(anchor, sum1, sum2, length)
+            rise, spread = _moments(anchor, sum1, sum2, 1 / length)
             tiles.means[s], tiles.spreads[s] = anchor + rise, spread
             tap, running = tiles.tap_offsets[tile] + s - tiles.bounds[tile], 0.0
             for j in range(length):
@@ -178,10 +182,12 @@ def _fill_tiles(tiles: _Tiles) -> None:
 
 
 @kernel
-def _moments(anchor: float, sum1: float, sum2: float, n: int) -> tuple[float, float]:
+def _moments(
+    anchor: float, sum1: float, sum2: float, per_point: float
+) -> tuple[float, float]:
     """From sums about a window's first value: its mean above that, and its spread."""
-    rise = sum1 / n
-    variance = sum2 / n - rise * rise
+    rise = sum1 * per_point
+    variance = sum2 * per_point - rise * rise
     return rise, np.sqrt(variance) if variance > (FLAT * anchor) ** 2 else 0.0
 
 
@@ -221,6 +227,7 @@ def _match(
     last_tile: int,
     normalise: bool,
     scratch: _Scratch,
+    fields: np.ndarray,
     out: np.ndarray,
 ) -> None:
     x, sum1, sum2, means, _, steps, base, gain, dots = scratch
@@ -229,7 +236,7 @@ def _match(
     spare = len(x) - WIDTH
     for case in range(first_case, last_case):
         channel = dilation = -1
-        m, unit, is_wide, summed, n_windows = 0, 1.0, False, 0, 0
+        m, unit, is_wide, summed, n_windows, per_point = 0, 1.0, False, 0, 0, 1.0
         for tile in range(first_tile, last_tile):
             first, last = bounds[tile], bounds[tile + 1]
             if channels[first] != channel:
@@ -252,10 +259,11 @@ def _match(
                     n_windows = max(1, m - (length - 1) * dilation)
                     _grow(scratch, n_windows, dilation, summed, length, unit, normalise)
                     summed = length
+                    per_point = 1 / length
 
                 scale = 1.0 if normalise else unit
                 own = (spread > 0) * 1.0 if normalise else spread * unit
-                limit = (radii[s] * scale) ** 2 / length - own * own
+                limit = (radii[s] * scale) ** 2 * per_point - own * own
                 best, where, near = full(np.inf), full(0), full(0)
                 block, dot_at = full(0), (s - first) * WIDTH
                 for p in range(0, n_windows, WIDTH):
@@ -269,7 +277,8 @@ def _match(
                     best = if_less(cost, best, cost, best)
                     near = near + if_less(cost, limit, 1, 0)
                     block = block + WIDTH
-                p = int(least(if_less(least(best), best, np.inf, where + counting())))
+                lowest = least(best)
+                p = int(least(if_less(lowest, best, np.inf, where + counting())))
                 n_near: float = np.float64(total(near))
                 if is_wide:
                     shape = shapes[offsets[s] : offsets[s] + length]
@@ -278,24 +287,24 @@ def _match(
                     )
                     p, n_near = _least_and_count(profile, radii[s] ** 2)
 
-                rise, window_spread = _moments(x[p], sum1[p], sum2[p], length)
-                if normalise:
-                    stretch, centre = 1.0, rise
-                    shrink = 1 / window_spread if window_spread else 0.0
+                rise, window_spread = _moments(x[p], sum1[p], sum2[p], per_point)
+                squares = lowest + own * own
+                if out.itemsize == 4 and squares > _CLOSE * own * own and not is_wide:
+                    squares *= length / (scale * scale)
                 else:
                     stretch, centre, shrink = spread, level - x[p], 1.0
-                squares = 0.0
-                for j in range(length):
-                    point = (x[np.uint64(p + j * dilation)] - x[p] - centre) * shrink
-                    squares += (
-                        shapes[np.uint64(offsets[s] + j)] * stretch - point
-                    ) ** 2
-                out[case, ids[s], DISTANCE] = np.sqrt(squares)
-                if out.shape[2] > 1:
-                    out[case, ids[s], POSITION] = p
-                    out[case, ids[s], LEVEL] = x[p] + rise
-                    out[case, ids[s], SPREAD] = window_spread
-                    out[case, ids[s], SHARE] = n_near / n_windows
+                    if normalise:
+                        stretch, centre = 1.0, rise
+                        shrink = 1 / window_spread if window_spread else 0.0
+                    squares = 0.0
+                    for j in range(length):
+                        point = x[np.uint64(p + j * dilation)] - x[p] - centre
+                        target = shapes[np.uint64(offsets[s] + j)] * stretch
+                        squares += (target - point * shrink) ** 2
+                share = n_near / n_windows
+                found = np.sqrt(squares), 1.0 * p, x[p] + rise, window_spread, share
+                for k in range(len(fields)):
+                    out[case, np.uint64(ids[s]), k] = found[np.uint64(fields[k])]
 
 
 @kernel

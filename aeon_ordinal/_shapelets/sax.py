@@ -30,7 +30,12 @@ def gaussian_levels(probabilities: np.ndarray, n_channels: int) -> np.ndarray:
 def observed_levels(probabilities: np.ndarray, means: Packed) -> np.ndarray:
     """Return the quantiles of each channel's window means."""
     channels = (means.channel(c).values for c in range(means.n_channels))
-    return np.array([np.quantile(np.nan_to_num(x), probabilities) for x in channels])
+    return np.array(
+        [
+            np.quantile(np.sort(np.where(np.isnan(x), 0, x)), probabilities)
+            for x in channels
+        ]
+    )
 
 
 def symbolise(means: Packed, breakpoints: np.ndarray) -> Packed:

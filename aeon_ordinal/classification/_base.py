@@ -16,7 +16,7 @@ from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import CleansSeries, pack
 from aeon_ordinal._table import check_groups
 from aeon_ordinal._typing import Collection, Cost, Labels, Order, SeriesLike
-from aeon_ordinal.classification._cases import take_cases
+from aeon_ordinal.classification._cases import take_all, take_cases
 from aeon_ordinal.datasets import with_metadata
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.labels._scale import are_two_words, declared_order
@@ -62,6 +62,7 @@ class BaseDecidingClassifier(CleansSeries, BaseClassifier):
         self, X: Collection, y: np.ndarray, **kwargs: Unpack[_Validation]
     ) -> np.ndarray:
         with self._training():
+            X = take_all(X)
             proba = self._cross_validate(X, y, **kwargs)
             self._fit_groups(X, y, self._case_groups)
         return proba

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from aeon_ordinal._typing import Collection
+from aeon_ordinal.classification._large import Deferred
 
 
 class Annotated(list[np.ndarray]):
@@ -33,10 +34,17 @@ def take_cases(X: Collection, index: np.ndarray | slice) -> Collection:
     """Keep the cases of a slice or a mask."""
     if isinstance(X, np.ndarray):
         return X[index]
+    if isinstance(X, Deferred):
+        return X.take(index)
     cases = X[index] if isinstance(index, slice) else [X[i] for i in index.nonzero()[0]]
     if isinstance(X, Annotated):
         return Annotated(cases, X.statics.iloc[index], X.guessed[index])
     return cases
+
+
+def take_all(X: Collection) -> Collection:
+    """Have all the cases in memory."""
+    return X.take(slice(None)) if isinstance(X, Deferred) else X
 
 
 def static_values(X: Collection) -> pd.DataFrame:

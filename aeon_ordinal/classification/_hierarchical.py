@@ -93,6 +93,9 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
         The built-in views, as in :class:`OrdinalShapeletClassifier`.
     views : sequence of aeon collection transformers, optional
         Further views. Each is fitted on the series and the numbers of their classes.
+    max_cases : int or None, default=20_000
+        About the most cases that the default head learns from. Of more, it takes a
+        sample that holds every class. Its probabilities are those of all the cases.
 
     Attributes
     ----------
@@ -139,6 +142,7 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
         order: SiblingOrder = None,
         features: Sequence[str] = tuple(FAMILIES),
         views: Sequence[View] | None = None,
+        max_cases: int | None = 20_000,
     ) -> None:
         self.estimator = estimator
         self.hierarchy = hierarchy
@@ -154,6 +158,7 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
         self.order = order
         self.features = features
         self.views = views
+        self.max_cases = max_cases
         super().__init__()
 
     def predict_node_proba(
@@ -176,7 +181,7 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
         for rows in self._batches(explainer.cases):
             table = self._view_table(cases := take_cases(explainer.cases, rows))
             features = self._select(table)
-            proba = self._doubt(self._proba(features), cases)
+            proba = self._adjust(self._proba(features), cases)
             batch = Batch(np.r_[rows], table, features, proba, self._best(proba))
             answers = zip(self._decide(proba).tolist(), proba.tolist(), strict=True)
             paths = [
@@ -209,10 +214,16 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
         self._codes = parents.number_classes(self._forks)
         return labels
 
-    def _fit_groups(
-        self, X: Collection, y: np.ndarray, groups: np.ndarray | None
+    def _class_weights(self, y: np.ndarray) -> np.ndarray:
+        return inputs.class_weights(self.class_weight, self.hierarchy_, y)
+
+    def _fit_cases(
+        self,
+        X: Collection,
+        y: np.ndarray,
+        weights: np.ndarray,
+        groups: np.ndarray | None,
     ) -> None:
-        weights = inputs.class_weights(self.class_weight, self.hierarchy_, y)
         seed, columns = draw_seed(self.random_state), np.searchsorted(self.classes_, y)
         held_out = None
         if self.estimator is None:
@@ -291,8 +302,11 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
         return list(gen_batches(len(X), max(1, size)))
 
     def _predict_proba(self, X: Collection) -> np.ndarray:
-        tables = (self._view_table(take_cases(X, rows)) for rows in self._batches(X))
-        return self._doubt(np.vstack([self._proba(self._select(t)) for t in tables]), X)
+        def predict(rows: slice) -> np.ndarray:
+            table = self._view_table(cases := take_cases(X, rows))
+            return self._adjust(self._proba(self._select(table)), cases)
+
+        return np.vstack([predict(rows) for rows in self._batches(X)])
 
     def _proba(self, features: np.ndarray) -> np.ndarray:
         """Start from the head's probabilities, and let each local model revise them."""

@@ -36,7 +36,7 @@ from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.tabular import OrdinalStackingClassifier
 
 
-class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
+class OrdinalShapeletClassifier(BaseViewClassifier, BaseGradingClassifier):
     """Grade series by the shapelets that they contain and the spans of time in them.
 
     Transformers, called views, turn the series into features. An
@@ -67,6 +67,9 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
     views : sequence of aeon collection transformers, optional
         Further views. Each is fitted on the series, with gaps filled, and the ranks.
         One in scikit-learn's ``FrozenEstimator`` is used as it is.
+    max_cases : int or None, default=20_000
+        About the most cases that the default head learns from. Of more, it takes a
+        sample that holds every class. Its probabilities are those of all the cases.
 
     Attributes
     ----------
@@ -79,7 +82,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
     head_ : OrdinalStackingClassifier
         The default head, fitted on the ranks and on the views' tables side by side.
     weights_ : Series
-        Under the default head, the weight of each learner, by view and kind.
+        Under the default head, the weights of the learners in use, by view and kind.
     channel_importances_ : Series
         Under the default head, how much it relies on each channel and static value, by
         name and in the channels' order. They sum to 1.
@@ -108,6 +111,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
         verbose: bool = False,
         features: Sequence[str] = tuple(FAMILIES),
         views: Sequence[View] | None = None,
+        max_cases: int | None = 20_000,
     ) -> None:
         self.order = order
         self.cost = cost
@@ -118,17 +122,19 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
         self.verbose = verbose
         self.features = features
         self.views = views
+        self.max_cases = max_cases
         super().__init__()
 
     @property
     def weights_(self) -> pd.Series:
         views = [getattr(view, "family", type(view).__name__) for view in self.views_]
-        learners = [type(learner).__name__ for learner in self.head_.stack_.learners]
-        sources = [*np.repeat(views, 2), *["screened"] * len(learners)][: len(learners)]
-        index = pd.MultiIndex.from_arrays(
-            [sources, learners], names=["view", "learner"]
-        )
-        return pd.Series(self.head_.stack_.weights, index, name="weight")
+        stack, views = self.head_.stack_, [*views, "screened"]
+        levels = [
+            (views[source], type(learner).__name__)
+            for source, learner in zip(stack.sources, stack.learners, strict=True)
+        ]
+        index = pd.MultiIndex.from_tuples(levels, names=["view", "learner"])
+        return pd.Series(stack.weights, index, name="weight")
 
     def explain(self, X: SeriesLike) -> list[GradeExplanation]:
         """Say what moved each case's grade, in which channel, when, and how far."""
@@ -137,7 +143,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
 
         def explain(batch: slice) -> list[GradeExplanation]:
             table = self._table(cases := take_cases(explainer.cases, batch))
-            proba = self._doubt(self._proba(table), cases)
+            proba = self._adjust(self._proba(table), cases)
             base, credits = self.head_.attribute(table)
             evidence = explainer.evidence(np.r_[batch], table, credits)
             found = self._decide(proba).tolist(), self._by_class(proba), evidence
@@ -160,12 +166,17 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
         """
         return rank_shapelets(self._parts(), self._importances())
 
-    def _fit_groups(
-        self, X: Collection, y: np.ndarray, groups: np.ndarray | None
+    def _class_weights(self, y: np.ndarray) -> np.ndarray:
+        return case_weights(self.class_weight, self._scale().ranks, y)
+
+    def _fit_cases(
+        self,
+        X: Collection,
+        y: np.ndarray,
+        weights: np.ndarray,
+        groups: np.ndarray | None,
     ) -> None:
-        scale = OrdinalScale(self.order_)
-        ranks = dense_ranks(scale, y)
-        weights = case_weights(self.class_weight, scale.ranks, y)
+        ranks = dense_ranks(OrdinalScale(self.order_), y)
         seed = draw_seed(self.random_state)
         self.views_ = self._make_views(len(X[0]), seed)
         if not static_values(X).empty:
@@ -191,7 +202,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
     def _predict_proba(self, X: Collection) -> np.ndarray:
         def predict(batch: slice) -> np.ndarray:
             cases = take_cases(X, batch)
-            return self._doubt(self._proba(self._table(cases)), cases)
+            return self._adjust(self._proba(self._table(cases)), cases)
 
         parts = (
             [*self.views_, self.estimator_]
@@ -202,7 +213,7 @@ class OrdinalShapeletClassifier(BaseGradingClassifier, BaseViewClassifier):
 
     def _proba(self, table: np.ndarray) -> np.ndarray:
         if hasattr(self, "head_"):
-            rising = self.head_.predict_proba(table)
+            rising = self.head_._rising(self.head_.stack_.predict(table))
         else:
             table = self._scaling.transform(table).astype(float)
             if hasattr(self.estimator_, "predict_proba"):

@@ -9,6 +9,7 @@ from aeon_ordinal._series import check_size, clean_cases, pack, without_padding
 from aeon_ordinal._typing import Collection, Labels, SeriesLike
 from aeon_ordinal.classification._base import BaseDecidingClassifier
 from aeon_ordinal.classification._cases import Annotated, annotate
+from aeon_ordinal.classification._large import Deferred, batches_of, is_large
 from aeon_ordinal.learners import ChannelImputer, Envelope
 from aeon_ordinal.learners._envelope import FAULTS
 from aeon_ordinal.learners._pooling import fit_sharpness, pool
@@ -61,11 +62,20 @@ class BaseSensorClassifier(BaseDecidingClassifier):
                 "check needs a model of series that recorded its channels' ranges. Fit "
                 "the model again, on series."
             )
-        cases = self._read(X, fitting=False)[0]
-        self._check_shape(cases)
-        faults = self._envelope.faults(_readings(cases))
+        envelope = self._envelope
+
+        def find(X: SeriesLike) -> np.ndarray:
+            cases = self._read(X, fitting=False)[0]
+            self._check_shape(cases)
+            return envelope.faults(_readings(cases))
+
+        if is_large(X):
+            lazy = Deferred(X, find)
+            faults = np.vstack([lazy.take(rows) for rows in batches_of(lazy)])
+        else:
+            faults = find(X)
         names = self.metadata_.get("channels") or [
-            f"channel {c}" for c in range(len(cases[0]))
+            f"channel {c}" for c in range(faults.shape[1])
         ]
         unusual = faults.any(axis=(1, 2))
         reasons = np.full(len(faults), "", object)
@@ -106,6 +116,8 @@ class BaseSensorClassifier(BaseDecidingClassifier):
 
     def _lost(self, X: Collection) -> np.ndarray:
         """Return a column with the part of each case's evidence that was guessed."""
+        if isinstance(X, Deferred):
+            return np.vstack([self._lost(X.take(rows)) for rows in batches_of(X)])
         if not (isinstance(X, Annotated) and X.guessed.any()):
             return np.zeros((len(X), 1))
         return (X.guessed * self._reliance()).sum(axis=1, keepdims=True).clip(0, 1)

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
+from aeon_ordinal._labelled import is_labelled
 from aeon_ordinal._params import (
     check_choice,
+    check_count,
     clone_seeded,
     draw_seed,
     params_named,
@@ -20,8 +22,14 @@ from aeon_ordinal._series import clean
 from aeon_ordinal._typing import Collection, SeriesLike
 from aeon_ordinal._workers import one_blas_thread
 from aeon_ordinal.classification._attribution import Parts, find_parts
-from aeon_ordinal.classification._cases import static_values, take_cases
+from aeon_ordinal.classification._cases import static_values, take_all, take_cases
 from aeon_ordinal.classification._explainer import Explainer
+from aeon_ordinal.classification._large import (
+    Deferred,
+    draw_sample,
+    is_large,
+    spread_over,
+)
 from aeon_ordinal.classification._ledger import Ledger
 from aeon_ordinal.classification._sensors import BaseSensorClassifier
 from aeon_ordinal.classification._terms import Terms
@@ -44,7 +52,12 @@ class BaseViewClassifier(BaseSensorClassifier):
     _tags = {"algorithm_type": "shapelet", "capability:multithreading": True}
     features: Sequence[str]
     views: Sequence[View] | None
+    estimator: BaseEstimator | None
+    max_cases: int | None
     views_: list[View]
+    _thinning: (
+        np.ndarray | None
+    )  # the cases that a sampled one of each class stands for
 
     @property
     def channel_importances_(self) -> pd.Series:
@@ -54,6 +67,58 @@ class BaseViewClassifier(BaseSensorClassifier):
         if not sums.any():  # a model that has learned nothing prefers none
             sums += 1
         return (sums / sums.sum()).rename("importance")
+
+    def _preprocess_collection(
+        self, X: SeriesLike, store_metadata: bool = True
+    ) -> Collection:
+        clean = super()._preprocess_collection
+        if not is_large(X):
+            return clean(X, store_metadata)
+        cases = Deferred(X, partial(clean, store_metadata=False))
+        if store_metadata:
+            most = self._most_cases() or len(cases)
+            cases.take(spread_over(len(cases), most), clean)
+            self.metadata_["n_cases"] = len(cases)
+        return cases
+
+    def _most_cases(self) -> int | None:
+        if self.max_cases is None or self.estimator is not None:
+            return None
+        return check_count(self.max_cases, "max_cases", 100)
+
+    def _fit_groups(
+        self, X: Collection, y: np.ndarray, groups: np.ndarray | None
+    ) -> None:
+        weights, most = self._class_weights(y), self._most_cases()
+        self._thinning = None
+        if most is not None and len(y) > most:
+            kept, self._thinning = draw_sample(np.searchsorted(self.classes_, y), most)
+            X, y, weights = take_cases(X, kept), y[kept], weights[kept]
+            groups = None if groups is None else pd.factorize(groups[kept])[0]
+            if is_labelled(self._source):
+                self._source = self._source.isel(case=kept)
+        self._fit_cases(take_all(X), y, weights, groups)
+
+    def _adjust(self, proba: np.ndarray, X: Collection) -> np.ndarray:
+        """Correct a model's probabilities for the sample, and for guessed readings."""
+        if self._thinning is not None:
+            proba = proba * self._thinning
+            proba /= proba.sum(axis=1, keepdims=True)
+        return self._doubt(proba, X)
+
+    @abstractmethod
+    def _class_weights(self, y: np.ndarray) -> np.ndarray:
+        """Return the weight that ``class_weight`` gives to each case."""
+
+    @abstractmethod
+    def _fit_cases(
+        self,
+        X: Collection,
+        y: np.ndarray,
+        weights: np.ndarray,
+        groups: np.ndarray | None,
+    ) -> None:
+        """Fit on cases that are all in memory."""
 
     @abstractmethod
     def _importances(self) -> np.ndarray:
@@ -86,7 +151,7 @@ class BaseViewClassifier(BaseSensorClassifier):
         return self.channel_importances_.to_numpy()[: self.metadata_["n_channels"]]
 
     def _explainer(self, X: SeriesLike) -> Explainer:
-        parts, cases = self._parts(), clean(self, X)
+        parts, cases = self._parts(), take_all(clean(self, X))
         ledger = Ledger.of(parts, self._importances(), self._channels())
         terms = Terms.of_cases(self, X, len(cases))
         return Explainer(parts, ledger, terms, cases, *self._as_shown(X, cases))

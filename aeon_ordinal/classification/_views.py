@@ -40,7 +40,7 @@ FAMILIES = {
         MixedChannelFeatures(),
     )
 }
-_BATCH_CASES, _BATCH_VALUES = 128, 2**17  # so that a batch's work stays in cache
+_BATCH_CASES, _BATCH_VALUES = 256, 2**18  # so that a batch's work stays in cache
 
 
 def fit_view(view: View, X: Collection, y: np.ndarray | None, n_jobs: int) -> int:
@@ -78,9 +78,10 @@ def overfits(part: BaseEstimator) -> bool:
 
 def transform(view: View, X: Collection, width: int | None = None) -> np.ndarray:
     """Return a view's output as a table, with NaN for what is not finite."""
-    cases = X if isinstance(view, BaseFeatures) else pack(X).unpack()  # it may write
+    if isinstance(view, BaseFeatures):  # the series are clean already
+        return as_table(view, view._transform(X), width)
     with config_context(transform_output="default"):  # naming columns takes time
-        return as_table(view, view.transform(cases), width)
+        return as_table(view, view.transform(pack(X).unpack()), width)  # it may write
 
 
 def as_table(view: View, output: Collection, width: int | None = None) -> np.ndarray:
@@ -105,17 +106,11 @@ def as_block(view: View, columns: np.ndarray, X: Collection, workers: Workers) -
     """Offer a fitted view's table, to be computed a batch at a time."""
 
     def read(drawn: np.ndarray) -> np.ndarray:
-        table = np.empty(
-            (len(X), len(drawn)), transform(view, take_cases(X, slice(1))).dtype
-        )
+        def rows(batch: slice) -> np.ndarray:
+            table = transform(view, take_cases(X, batch), len(columns))
+            return table if len(drawn) == len(columns) else table.take(drawn, axis=1)
 
-        def fill(batch: slice) -> None:
-            table[batch] = transform(view, take_cases(X, batch), len(columns)).take(
-                drawn, axis=1
-            )
-
-        map_batches(fill, [view], X, workers)
-        return table
+        return np.vstack(map_batches(rows, [view], X, workers))
 
     return Block(columns, read, getattr(view, "resolution", 0.0))
 
@@ -129,7 +124,7 @@ def map_batches[Result](
     """Apply a function that uses these views to each batch of cases."""
     if not all(isinstance(view, BaseFeatures) for view in views):
         workers = Workers(1, workers.verbose)  # others may not be safe on threads
-    n_values = X.size if isinstance(X, np.ndarray) else sum(case.size for case in X)
+    n_values = X.size if hasattr(X, "size") else sum(case.size for case in X)
     count = max(len(X) // _BATCH_CASES, n_values // _BATCH_VALUES) + 1
     if n_values > 2000:
         count = -(-count // workers.n_jobs) * workers.n_jobs

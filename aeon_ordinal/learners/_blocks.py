@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.learners._forest import Forest, grow_forest, shuffle_columns
+from aeon_ordinal.learners._forest import Forest
+from aeon_ordinal.learners._growth import grow_forest, quantise
 from aeon_ordinal.learners._kernel_ridge import KernelRidge
 from aeon_ordinal.learners._ridge import ALPHAS, UNTUNED, Ridge, fit_ridge
 from aeon_ordinal.learners._scaling import Scaling
@@ -16,15 +17,16 @@ from aeon_ordinal.learners._task import Task
 
 type Learner = Ridge | Forest | KernelRidge
 
-_COLUMNS, _CELLS = 3072, 2**23  # a block's table may be this wide, or this large
-_MOST_TREES, _FEWEST_TREES, _TREE_CASES = 32, 8, 48_000  # for each fold
+_COLUMNS, _CELLS = 3072, 2**22  # a block's table may be this wide, or this large
+_RIDGE_SIDE = 640
+_MOST_TREES, _FEWEST_TREES, _TREE_CASES = 32, 8, 14_000  # for each fold
 
 
 class Block(NamedTuple):
     """Features of one kind, which are computed only when they are read."""
 
     columns: np.ndarray  # their places in the whole table
-    read: Callable[[np.ndarray], np.ndarray]  # a new table, of these ones among them
+    read: Callable[[np.ndarray], np.ndarray]  # a new table, of these sorted ones
     resolution: float = 0.0  # smaller differences are only rounding
     # For features that were fitted to the labels: those fitted on the masked cases.
     refit: Callable[[np.ndarray], Block] | None = None
@@ -52,12 +54,12 @@ def most_columns(n_cases: int) -> int:
 def scale_block(
     block: Block, n_cases: int, rng: np.random.Generator
 ) -> tuple[Scaling, np.ndarray]:
-    """Draw columns from a block. Return their scaling, and their scaled table."""
-    drawn = shuffle_columns(len(block.columns), most_columns(n_cases), rng)
+    """Draw columns from a block. Return their scaling, and their shuffled table."""
+    drawn = np.sort(rng.permutation(len(block.columns))[: most_columns(n_cases)])
     table = block.read(drawn)
-    scaling = Scaling.fit(table, block.resolution)
+    scaling = Scaling.fit(table, block.resolution).take(rng.permutation(len(drawn)))
     table = scaling.transform(table, table if table.dtype == np.float32 else None)
-    return replace(scaling, columns=block.columns[drawn]), table
+    return replace(scaling, columns=block.columns[drawn[scaling.columns]]), table
 
 
 def count_trees(n_cases: int) -> int:
@@ -78,8 +80,9 @@ def fit_learners(
     (fold, column) gains. Each tree leaves out one fold, so it needs no second fit.
     """
     targets, weights, tests = task.targets, task.weights, task.tests
-    some = table[:, : most_columns(2 * len(table))]  # more would barely change a ridge
-    grow = partial(grow_forest, table, task)
+    # A ridge's time is cubic in its table's smaller side.
+    some = table[:, :_RIDGE_SIDE] if len(table) > _RIDGE_SIDE else table
+    grow = partial(grow_forest, quantise(table), task)
     alphas = UNTUNED if nested else ALPHAS
     jobs: list = [partial(fit_ridge, some, targets, weights, tests, workers, alphas)]
     for test, own_rng in zip(tests, rng.spawn(len(tests)), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._ridge import Ridge, fit_ridge
 
-_WAVES = 512
+_FEWEST_WAVES, _MOST_WAVES, _CASES_PER_WAVE = 256, 1024, 5
 _ALPHA = 0.05
 
 
@@ -64,7 +64,8 @@ def fit_kernel_ridge(
     gaps = table - means
     # Two typical cases are then a distance of 1 apart.
     scales = np.sqrt(relevance / (relevance @ (gaps**2).mean(axis=0) or 1))
-    frequencies = rng.standard_normal((_WAVES, len(means)), np.float32)
+    n_waves = np.clip(len(table) // _CASES_PER_WAVE, _FEWEST_WAVES, _MOST_WAVES)
+    frequencies = rng.standard_normal((n_waves, len(means)), np.float32)
     frequencies *= scales
     waves = _waves(gaps @ frequencies.T)
     ridge = fit_ridge(waves, targets, weights, [], Workers(), [_ALPHA])[0]

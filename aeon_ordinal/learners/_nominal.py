@@ -5,7 +5,7 @@ class's log odds then draw on its own score and on those of the branches above i
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,7 @@ def fit_nominal(
     # A class that one fold holds is bound to be missed, which says nothing of others.
     spread = pd.Series(folds.numbers).groupby(task.codes).transform("nunique")
     fair = spread.to_numpy() > 1
-    stack = replace(stack, weights=_fit_weights(scores, task, fair))
+    stack = stack.weighted(_fit_weights(scores, task, fair))
     terms = _terms(blend(scores, stack.weights), task.ranges)
     calibration = calibrate(
         terms,

@@ -42,31 +42,34 @@ class _Solution(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """A linear model of some columns of a table."""
+    """A linear model of a run of columns of a table."""
 
-    columns: np.ndarray
+    first: int  # of the neighbouring columns that it reads
     coef: np.ndarray  # (target, column)
     intercept: np.ndarray
     means: np.ndarray  # of the columns in training, from which credit is measured
     alpha: float = np.nan
 
+    @property
+    def _read(self) -> slice:
+        return slice(self.first, self.first + len(self.means))
+
     def predict(self, table: np.ndarray) -> np.ndarray:
         """Return (case, target) scores."""
         # Unlike BLAS, einsum sums a row the same way whatever rows come with it.
-        read = table.take(self.columns, axis=1)
-        return np.einsum("cf,kf->ck", read, self.coef) + self.intercept
+        return np.einsum("cf,kf->ck", table[:, self._read], self.coef) + self.intercept
 
     def attribute(
         self, table: np.ndarray, contrast: np.ndarray, credits: np.ndarray
     ) -> float:
         """Add each column's part of ``scores @ contrast`` to credits; give the rest."""
         slopes = contrast @ self.coef
-        credits[:, self.columns] += (table[:, self.columns] - self.means) * slopes
+        credits[:, self._read] += (table[:, self._read] - self.means) * slopes
         return contrast @ self.intercept + slopes @ self.means
 
     def moved(self, columns: np.ndarray) -> Self:
-        """The same model, for a table that holds column i at ``columns[i]``."""
-        return replace(self, columns=columns[self.columns])
+        """The same model, for a table that holds its run at ``columns``."""
+        return replace(self, first=int(columns[self.first]))
 
 
 def fit_ridge(
@@ -112,7 +115,7 @@ def fit_ridge(
         np.mean(intercepts, axis=0) - coef @ means,
         float(np.mean(chosen)),
     )
-    return Ridge(np.arange(width), coef, intercept, means, alpha), np.mean(scores, 0)
+    return Ridge(0, coef, intercept, means, alpha), np.mean(scores, 0)
 
 
 def _by_rows(

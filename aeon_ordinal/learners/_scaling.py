@@ -34,7 +34,9 @@ class Scaling:
         size = max(_SAMPLED_CASES, _SAMPLED_CELLS // table.shape[1])
         sample = table[np.random.default_rng(0).permutation(len(table))[:size]].T.copy()
         sample.sort()  # NaN sorts last
-        last = (~np.isnan(sample)).sum(axis=1, keepdims=True) - 1
+        last = np.full((len(sample), 1), sample.shape[1] - 1)
+        gappy = np.isnan(sample[:, -1])
+        last[gappy] -= np.isnan(sample[gappy]).sum(axis=1, keepdims=True)
         picks = np.round(last * np.array([0, 0.1, 0.5, 0.9, 1])).astype(int)
         points = np.take_along_axis(sample, picks, 1).T.astype(float, order="C")
         least, low, centre, high, most = points
@@ -51,6 +53,15 @@ class Scaling:
             columns=np.concatenate([part.columns for part in parts]),
             centre=np.concatenate([part.centre for part in parts]),
             gain=np.concatenate([part.gain for part in parts]),
+        )
+
+    def take(self, kept: np.ndarray) -> Self:
+        """Keep some columns of the output."""
+        return replace(
+            self,
+            columns=self.columns[kept],
+            centre=self.centre[kept],
+            gain=self.gain[kept],
         )
 
     def transform(self, table: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:

@@ -10,7 +10,8 @@ import numpy as np
 
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.learners._blocks import Learner, count_trees
-from aeon_ordinal.learners._forest import Forest, grow_forest, shuffle_columns
+from aeon_ordinal.learners._forest import Forest
+from aeon_ordinal.learners._growth import grow_forest, quantise
 from aeon_ordinal.learners._kernel_ridge import KernelRidge, fit_kernel_ridge
 from aeon_ordinal.learners._task import Task
 
@@ -24,13 +25,21 @@ class Shortlist(NamedTuple):
     table: np.ndarray
     gains: np.ndarray  # (fold, column): the squared error that their splits removed
 
-    def best(self) -> Self:
-        """Drop the columns that no fold would choose."""
-        kept = np.unique([_top(gains, _CANDIDATES) for gains in self.gains])
-        return type(self)(*(field.take(kept, axis=-1) for field in self))
-
-    def join(self, other: Self) -> Self:
-        return type(self)(*map(np.hstack, zip(self, other, strict=True))).best()
+    @classmethod
+    def of(cls, *parts: Self) -> Self:
+        """Join some, and drop the columns that no fold would choose."""
+        gains = np.hstack([part.gains for part in parts])
+        kept = np.zeros(gains.shape[1], bool)
+        for own in gains:
+            kept[_top(own, _CANDIDATES)] = True
+        masks = np.split(kept, np.cumsum([len(part.places) for part in parts])[:-1])
+        fields = zip(*parts, strict=True)
+        return cls(
+            *(
+                np.hstack([f.compress(m, -1) for f, m in zip(own, masks, strict=True)])
+                for own in fields
+            )
+        )
 
 
 def fit_screened(
@@ -50,9 +59,8 @@ def fit_screened(
     def forest(
         gains: np.ndarray, most: int, train: np.ndarray, rng: np.random.Generator
     ) -> tuple[Forest, np.ndarray]:
-        best = _top(gains, most)
-        best = best[shuffle_columns(len(best), most, rng)]
-        own = table.take(best, axis=1)
+        best = rng.permutation(_top(gains, most))
+        own = quantise(table.take(best, axis=1))
         trees, gains = grow_forest(own, task, train, 3 * n_trees // 2, rng)
         return trees.moved(best), np.bincount(best, gains, table.shape[1])
 
@@ -83,4 +91,7 @@ def fit_screened(
 
 def _top(gains: np.ndarray, most: int) -> np.ndarray:
     """The columns with the largest gains, in their own order."""
-    return np.sort(np.argsort(-gains, kind="stable")[:most])
+    # Most gains are 0, so only the others are sorted.
+    useful, idle = np.flatnonzero(gains > 0), np.flatnonzero(gains <= 0)
+    best = useful[np.argsort(-gains[useful], kind="stable")]
+    return np.sort(np.r_[best, idle][:most])

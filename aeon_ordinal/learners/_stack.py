@@ -1,8 +1,8 @@
 """Learners on each block of a table, and on its best columns, in one blend."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from aeon_ordinal.learners._scaling import Scaling
 from aeon_ordinal.learners._screening import Shortlist, fit_screened
 from aeon_ordinal.learners._task import Task
 
-_SAMPLED = 64  # training cases over which attributions are averaged
+_SAMPLED = 48  # training cases over which attributions are averaged
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,17 @@ class Stack:
     scaling: Scaling  # picks and scales the columns that the learners read
     learners: list[Learner]
     weights: np.ndarray  # they sum to 1
+    sources: np.ndarray  # the block that each learner reads; -1 for the best of all
     width: int  # of the table before scaling
     n_targets: int
+
+    def weighted(self, weights: np.ndarray) -> Self:
+        """Give the learners these weights, and drop those that get none."""
+        kept = np.flatnonzero(weights)
+        learners = [self.learners[i] for i in kept]
+        return replace(
+            self, learners=learners, weights=weights[kept], sources=self.sources[kept]
+        )
 
     def predict(self, table: np.ndarray) -> np.ndarray:
         """Return (case, target) scores."""
@@ -68,7 +77,8 @@ def fit_stack(
     """Learn from blocks that are computed in turn, so that one is in memory."""
     learners: list[Learner] = []
     scalings: list[Scaling] = []
-    held_out, samples, shortlist, width = [], [], None, 0
+    shortlist: list[Shortlist] = []  # one at most
+    held_out, samples, sources, width = [], [], [], 0
     sampled = rng.permutation(len(task.codes))[:_SAMPLED]
     with one_blas_thread():
         for block in blocks:
@@ -80,19 +90,27 @@ def fit_stack(
             if block.refit:  # it has seen every label, so it cannot be screened
                 scores = nested_scores(block.refit, task, rng, workers)
             else:
-                best = Shortlist(places, table, gains).best()
-                shortlist = best if shortlist is None else shortlist.join(best)
+                shortlist = [Shortlist.of(*shortlist, Shortlist(places, table, gains))]
             learners += [learner.moved(places) for learner in own]
             width = max(width, int(block.columns.max()) + 1)
+            sources += [len(scalings)] * len(own)
             scalings.append(scaling)
             held_out.append(scores)
             samples.append(table[sampled])
             del table
-        if shortlist is not None:
-            own, scores = fit_screened(shortlist, task, rng, workers)
+        if shortlist:
+            own, scores = fit_screened(shortlist[0], task, rng, workers)
             learners += own
+            sources += [-1] * len(own)
             held_out.append(scores)
     scores = np.concatenate(held_out)
     even = np.full(len(learners), 1 / len(learners))
-    stack = Stack(Scaling.join(scalings), learners, even, width, len(task.ranges))
+    stack = Stack(
+        Scaling.join(scalings),
+        learners,
+        even,
+        np.array(sources),
+        width,
+        len(task.ranges),
+    )
     return Stacked(stack, scores, np.hstack(samples))

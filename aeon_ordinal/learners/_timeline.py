@@ -27,6 +27,15 @@ class Timeline(NamedTuple):
     pauses: np.ndarray  # the steps since the window before; NaN if that is unknown
 
 
+class _Moves(NamedTuple):
+    """How each window follows the one before."""
+
+    strides: np.ndarray
+    first: np.ndarray  # whether there was none
+    kinds: np.ndarray  # which of the transition matrices applies
+    matrices: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class GradeFilter:
     """Revises each window's probabilities by those of the windows before it."""
@@ -58,44 +67,42 @@ class GradeFilter:
             return -np.log(found[np.arange(len(ranks)), ranks] + 1e-12).mean()
 
         def relative_loss(powers: np.ndarray) -> float:
-            revised = replace(model, powers=powers)._revise(evidence, *moves)
+            revised = replace(model, powers=powers)._revise(evidence, moves)
             return (log_loss(revised) + 1e-3) / alone
 
         alone = log_loss(proba) + 1e-3
         best = minimize(
-            relative_loss, [0.5, 0.7, 0.5], bounds=[(0.02, 1), (0.05, 1), (0, 1)]
+            relative_loss,
+            [0.5, 0.7, 0.5],
+            bounds=[(0.02, 1), (0.05, 1), (0, 1)],
+            tol=1e-4,
         )
         return replace(model, powers=best.x) if best.fun < 1 - _LEAST_GAIN else None
 
     def revise(self, proba: np.ndarray, timeline: Timeline) -> np.ndarray:
         """Return the (window, grade) probabilities, given each window's past."""
         order, first, pauses = timeline
-        revised = self._revise(
-            self._evidence(proba[order]), *self._moves(first, pauses)
-        )
+        revised = self._revise(self._evidence(proba[order]), self._moves(first, pauses))
         return revised[order.argsort()]
 
     def _evidence(self, proba: np.ndarray) -> np.ndarray:
         return np.log(proba / self.priors + 1e-12)
 
-    def _moves(
-        self, first: np.ndarray, pauses: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the strides since the window before, and whether there was none."""
+    def _moves(self, first: np.ndarray, pauses: np.ndarray) -> _Moves:
         strides = np.nan_to_num(pauses / self.stride, nan=1).clip(1 / _FINEST, _LONGEST)
         fine = (strides * _FINEST).round() / _FINEST
-        return np.where(first, 1, np.where(strides < 1, fine, strides.round())), first
-
-    def _revise(
-        self, evidence: np.ndarray, strides: np.ndarray, first: np.ndarray
-    ) -> np.ndarray:
-        remembered, own, forecast = self.powers
+        strides = np.where(first, 1, np.where(strides < 1, fine, strides.round()))
         distinct, kinds = np.unique(strides, return_inverse=True)
-        moves = np.stack([self._transitions_over(count) for count in distinct])
+        matrices = np.stack([self._transitions_over(count) for count in distinct])
+        return _Moves(strides, first, kinds, matrices)
+
+    def _revise(self, evidence: np.ndarray, moves: _Moves) -> np.ndarray:
+        remembered, own, forecast = self.powers
+        strides, first, kinds, matrices = moves
         # Windows that come closer together than in training each bring less news.
         news = np.exp(evidence * (remembered * strides.clip(0, 1))[:, None])
         expected = np.tile(self.priors, (len(evidence), 1))
-        _forecast(news, first, moves, kinds, expected)
+        _forecast(news, first, matrices, kinds, expected)
         return softmax(
             np.log(self.priors)
             + np.where(first, 1, own)[:, None] * evidence

@@ -105,14 +105,17 @@ class BaseOrdinalHead(BaseTableClassifier):
 
     def predict_proba(self, X: TableLike) -> np.ndarray:
         """Return the probability of each of ``classes_``."""
-        terms = ordinal_terms(self._scores(X))
-        rising = self._calibration.probabilities(terms)
+        rising = self._rising(self._scores(X))
         return rising[:, dense_ranks(self._scale(), self.classes_)]
 
     def predict(self, X: TableLike) -> np.ndarray:
         """Return the label with the least expected cost."""
         proba = self.predict_proba(X)
         return self._scale().decide(proba, self.classes_, self.cost)
+
+    def _rising(self, scores: np.ndarray) -> np.ndarray:
+        """Turn scores into probabilities, the lowest grade first."""
+        return self._calibration.probabilities(ordinal_terms(scores))
 
     @abstractmethod
     def _scores(self, X: TableLike) -> np.ndarray:

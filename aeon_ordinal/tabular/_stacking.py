@@ -1,7 +1,6 @@
 """The ordinal stacking classifier."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from aeon_ordinal._table import check_groups, check_table
 from aeon_ordinal._typing import ClassWeight, Cost, Labels, Order, Seed, TableLike
 from aeon_ordinal.learners._blend import blend, fit_blend
 from aeon_ordinal.learners._blocks import Block
-from aeon_ordinal.learners._calibration import calibrate_grades, ordinal_terms
+from aeon_ordinal.learners._calibration import calibrate_grades
 from aeon_ordinal.learners._folds import Folds, make_folds
 from aeon_ordinal.learners._stack import fit_stack
 from aeon_ordinal.learners._task import Task
@@ -152,15 +151,15 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
         rng = np.random.default_rng(draw_seed(self.random_state))
         task = Task.of_grades(ranks, weights, folds.tests)
         stack, scores, sample = fit_stack(blocks, task, rng, workers_of(self))
-        self.stack_ = replace(stack, weights=fit_blend(scores, task.targets, weights))
+        self.stack_ = stack.weighted(mix := fit_blend(scores, task.targets, weights))
         self.n_features_in_ = max(self.n_features_in_, self.stack_.width)
-        blended = blend(scores, self.stack_.weights)
+        blended = blend(scores, mix)
         self._calibration = calibrate_grades(
             blended, ranks, weights, folds, scores.mean(axis=0)
         )
         moves = np.abs(self._attribute(sample)[1]).sum(axis=0)
         self.feature_importances_ = moves / (moves.sum() or 1)
-        return self._calibration.probabilities(ordinal_terms(blended))
+        return self._rising(blended)
 
     def _attribute(self, scaled: np.ndarray) -> tuple[float, np.ndarray]:
         base, credits = self.stack_.attribute(scaled, np.ones(len(self.classes_) - 1))

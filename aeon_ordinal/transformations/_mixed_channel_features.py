@@ -79,13 +79,15 @@ class MixedChannelFeatures(BaseFeatures):
         self.spans_ = SpanFeatures(_MOST_FEATURES).fit(self._mix(sample))
 
     def _transform(self, X: Collection, y: object = None) -> np.ndarray:
-        return self.spans_.transform(self._mix(to_units(pack(X), self.units_)))
+        return self.spans_._transform(self._mix(to_units(pack(X), self.units_)))
 
-    def _mix(self, series: Packed) -> list[np.ndarray]:
+    def _mix(self, series: Packed) -> Collection:
         mixed: dict[int, np.ndarray] = {}
         for cases, values in series.by_length():
             norm = np.sqrt(np.einsum("nct,nct->nt", values, values))[:, None]
             signals = np.hstack([self.weights_ @ values, norm])
+            if len(cases) == series.n_cases:
+                return signals
             mixed |= dict(zip(cases.tolist(), signals, strict=True))
         return [mixed[case] for case in range(series.n_cases)]
 

@@ -250,12 +250,13 @@ class ShapeletFeatures(BaseFeatures):
                 bank["values"], bank["lengths"], bank["channels"], bank["dilations"]
             )
             signal = derive(series, *bank["signal"])
-            found = match(
-                signal, shapelets, bank["normalise"], workers_of(self), bank["radii"]
-            )
             fields = [FIELDS.index(measure) for measure in bank["measures"]]
-            tables.append(found.take(fields, axis=2).reshape(len(found), -1))
-        return np.hstack(tables, dtype=np.float32)
+            found = match(
+                signal, shapelets, bank["normalise"], workers_of(self), bank["radii"],
+                fields, np.float32,
+            )  # fmt: skip
+            tables.append(found.reshape(len(found), -1))
+        return np.hstack(tables)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict]:

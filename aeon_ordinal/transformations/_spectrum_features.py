@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._features.signals import RESOLUTION, find_units, to_units
 from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
@@ -124,36 +125,67 @@ class SpectrumFeatures(BaseFeatures):
         size = min(length, self.n_fft_)
         starts = _whole(np.linspace(0, length - size, -(-length // size)))
         # The bound keeps a wild value's power within float32.
-        segments = sliding_window_view(gaps.clip(-1e9, 1e9).astype(np.float32), size, 2)
+        segments = gaps.astype(np.float32).clip(-1e9, 1e9)[:, :, None]
+        if size < length:
+            segments = sliding_window_view(segments[:, :, 0], size, 2)[:, :, starts]
         taper = np.sin(np.pi * (np.arange(size, dtype=np.float32) + 0.5) / size)
-        waves = fft.rfft(segments[:, :, starts] * taper, self.n_fft_)
-        return (waves.real**2 + waves.imag**2).mean(axis=2) / size + 1e-9
+        waves = fft.rfft(segments * taper, self.n_fft_)
+        return (waves.real**2 + waves.imag**2).sum(axis=2) / (size * len(starts)) + 1e-9
 
     def _summarise(self, power: np.ndarray) -> np.ndarray:
-        frequencies = fft.rfftfreq(self.n_fft_).astype(np.float32)
-        running = np.pad(power.cumsum(axis=1, dtype=float), [(0, 0), (1, 0)])
-        total = running[:, -1:]
-        in_bands = running[:, self.bands_[:, 1]] - running[:, self.bands_[:, 0]]
-        logs = np.log(in_bands.astype(np.float32) + 1e-9)
-        log_total = np.log(total).astype(np.float32)
-        density = power / total.astype(np.float32)
-        summaries = [
-            frequencies[power.argmax(axis=1)],
-            frequencies[(power * frequencies**2).argmax(axis=1)],
-            np.einsum("rf,f->r", density, frequencies),
-            np.einsum("rf,f->r", density**2, frequencies) / (density**2).sum(axis=1),
-            -np.einsum("rf,rf->r", density, np.log(density + 1e-30)),
-            *(
-                frequencies[(running[:, 1:] >= q * total).argmax(1)]
-                for q in self.quantiles_
-            ),
-        ]
-        correlations = fft.irfft(density, self.n_fft_)[:, self.lags_] * (
-            self.n_fft_ / 2
-        )
-        return np.column_stack(
-            [logs, logs - log_total, log_total, *summaries, correlations]
-        )
+        n_bands, n_lags = len(self.bands_), len(self.lags_)
+        width = 2 * n_bands + len(_SUMMARIES) + len(self.quantiles_) + n_lags
+        table, density = np.empty((len(power), width), np.float32), np.empty_like(power)
+        _summarise(power, self.bands_, self.quantiles_, density, table)
+        logs, relative, rest = np.split(table, [n_bands, 2 * n_bands], axis=1)
+        np.log(logs, out=logs)
+        np.log(rest[:, 0], out=rest[:, 0])
+        np.subtract(logs, rest[:, :1], out=relative)
+        rest[:, 5] = -np.einsum("rf,rf->r", density, np.log(density + 1e-30))
+        correlations = fft.irfft(density, self.n_fft_)[:, self.lags_]
+        rest[:, -n_lags:] = correlations * (self.n_fft_ / 2)
+        return table
+
+
+@kernel
+def _summarise(
+    power: np.ndarray,
+    bands: np.ndarray,
+    quantiles: np.ndarray,
+    density: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Fill in the densities, and the columns that need no log and no transform."""
+    n_bins, at = power.shape[1], 2 * len(bands)
+    running, step = np.zeros(n_bins + 1), 0.5 / (n_bins - 1)
+    for row in range(len(power)):
+        peak = slope_peak = 0
+        total = highest = steepest = moment = squares = square_moment = 0.0
+        for f in range(n_bins):
+            value = np.float64(power[row, f])
+            running[f + 1] = total = total + value
+            peak, highest = f if value > highest else peak, max(highest, value)
+            slope = value * f * f
+            slope_peak, steepest = (
+                f if slope > steepest else slope_peak,
+                max(steepest, slope),
+            )
+            moment, squares = moment + value * f, squares + value * value
+            square_moment += value * value * f
+        for f in range(n_bins):
+            density[row, f] = power[row, f] * (1 / total)
+        for band in range(len(bands)):
+            low, high = np.uint64(bands[band, 0]), np.uint64(bands[band, 1])
+            out[row, band] = running[high] - running[low] + 1e-9
+        means = moment / total, square_moment / squares
+        out[row, at] = total
+        for j, place in enumerate((1.0 * peak, 1.0 * slope_peak, means[0], means[1])):
+            out[row, at + 1 + j] = place * step
+        for q in range(len(quantiles)):
+            n_below = 0
+            for f in range(n_bins):
+                n_below += running[f + 1] < quantiles[q] * total
+            out[row, at + 6 + q] = n_below * step
 
 
 def _whole(values: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._features.signals import RESOLUTION, find_units, to_units
 from aeon_ordinal._series import pack
 from aeon_ordinal._typing import Collection
@@ -68,10 +69,34 @@ class ValueFeatures(BaseFeatures):
 
     def _transform(self, X: Collection, y: object = None) -> np.ndarray:
         series = to_units(pack(X), self.units_)
-        lengths = np.diff(series.offsets)[:, None, None]
-        ends = np.hstack([self.spans_ * lengths // self.length_, lengths - self.tails_])
-        ends = ends.clip(0)
-        ends[:, :, 1] = np.maximum(ends[:, :, 1], ends[:, :, 0] + 1)
-        ends += series.offsets[:-1, None, None]
-        sums = np.add.reduceat(np.append(series.values, 0), ends.ravel())[::2]
-        return (sums / np.diff(ends).ravel()).astype(np.float32).reshape(len(X), -1)
+        shape = len(X) * series.n_channels, len(self.spans_) + len(self.tails_)
+        table = np.empty(shape, np.float32)
+        places = self.spans_, self.length_, self.tails_
+        _means(series.values, series.offsets, *places, table)
+        return table.reshape(len(X), -1)
+
+
+@kernel
+def _means(
+    values: np.ndarray,
+    offsets: np.ndarray,
+    spans: np.ndarray,
+    typical: int,
+    tails: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    ends, length = np.empty((out.shape[1], 2), np.int64), 0
+    for row in range(len(out)):
+        if offsets[row + 1] - offsets[row] != length:
+            length = offsets[row + 1] - offsets[row]
+            for j in range(len(ends)):
+                for side in range(2):
+                    if j < len(spans):
+                        ends[j, side] = spans[j, side] * length // typical
+                    else:
+                        ends[j, side] = max(0, length - tails[j - len(spans), side])
+        for j in range(len(ends)):
+            size, total = max(1, ends[j, 1] - ends[j, 0]), 0.0
+            for t in range(size):
+                total += values[np.uint64(offsets[row] + ends[j, 0] + t)]
+            out[row, j] = total / size
