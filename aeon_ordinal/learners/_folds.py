@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal.learners._scaling import Scaling
 
 _FEW = 10  # so few distinct rows, of so few columns, are categories and not copies
@@ -77,11 +78,22 @@ def make_folds(
 
 def _originals(table: np.ndarray) -> np.ndarray:
     """Return the first row that equals each row."""
-    hashes = np.fromiter((hash(row.tobytes()) for row in table), np.int64, len(table))
-    _, firsts, copies = np.unique(hashes, return_index=True, return_inverse=True)
+    hashes = np.zeros(len(table), np.int64)
+    _hash_rows(np.array(table, order="C").view(np.int32), hashes)
+    copies, distinct = pd.factorize(hashes)
+    firsts = np.empty(len(distinct), int)
+    firsts[copies[::-1]] = np.arange(len(table))[::-1]
     if len(firsts) == 1 or max(len(firsts), table.shape[1]) < _FEW:
         return np.arange(len(table))
     return firsts[copies]
+
+
+@kernel
+def _hash_rows(words: np.ndarray, hashes: np.ndarray) -> None:
+    for row in range(len(words)):
+        for j in range(words.shape[1]):
+            mixed = (words[row, j] + (j << 32)) * 0x2545F4914F6CDD1D
+            hashes[row] += (mixed ^ mixed >> 29) * 0x5851F42D4C957F2D >> 3
 
 
 def _stretches(

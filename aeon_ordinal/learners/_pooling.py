@@ -5,7 +5,6 @@ too bold where they err together. A sharpness, fitted out of fold, corrects it.
 """
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit, softmax
 
@@ -29,7 +28,8 @@ def fit_sharpness(
     proba: np.ndarray, codes: np.ndarray, groups: np.ndarray, ordered: bool
 ) -> float:
     """Fit the sharpness to out-of-fold probabilities, by penalised likelihood."""
-    counts = pd.crosstab(groups, codes).to_numpy()
+    counts = np.zeros((groups.max() + 1, proba.shape[1]))
+    np.add.at(counts, (groups, codes), 1)
     if ordered:
         counts = 2 * counts.cumsum(axis=1) >= counts.sum(axis=1, keepdims=True)
     truth = np.arange(len(counts)), counts.argmax(axis=1)
@@ -38,4 +38,6 @@ def fit_sharpness(
         pooled = pool(proba, groups, np.exp(log), ordered)
         return _PENALTY * log**2 - np.log(pooled[truth] + 1e-12).sum()
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-1, 3)).x))
+    return float(
+        np.exp(minimize_scalar(loss, bounds=(-1, 3), options={"xatol": 1e-3}).x)
+    )

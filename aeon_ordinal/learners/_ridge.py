@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import get_lapack_funcs
 from sklearn.utils import gen_batches
 
 from aeon_ordinal._workers import Workers
@@ -15,7 +15,7 @@ ALPHAS = np.logspace(-3.5, 2.5, 9).tolist()  # times an average row's squared le
 # Where each fold has a table of its own, tuning would be on the very cases scored.
 UNTUNED = [ALPHAS[len(ALPHAS) // 2]]
 _LARGEST_SIDE, _PART_WIDTH = 2048, 1024  # time is cubic in a table's smaller side
-_TUNED_ON = 300  # about the side of a table on which to choose the penalty
+_TUNED_ON = 300  # the fewest cases on which to choose the penalty
 _ROUNDING = 1e-9  # in a scaled table, rows that are shorter say nothing
 _CELLS = 2**22  # table cells handled at once
 
@@ -100,9 +100,9 @@ def fit_ridge(
 
     def fit_part(part: slice) -> _Solution:
         # The best penalty hardly depends on the number of cases, so fewer can find it.
-        step = min(len(table), part.stop - part.start) // _TUNED_ON
-        if step < 2 or len(alphas) == 1:
+        if min(len(table), part.stop - part.start) < 2 * _TUNED_ON or len(alphas) == 1:
             return solve(part, slice(None), alphas)
+        step = min(4, len(table) // _TUNED_ON)
         some = np.random.default_rng(0).permutation(len(table))[::step]
         return solve(part, slice(None), [solve(part, some, alphas).relative])
 
@@ -155,36 +155,35 @@ def _by_columns(
     tests: list[np.ndarray],
 ) -> _Problem:
     """Solve a tall table through the products of its columns."""
-    width = table.shape[1]
+    width, roots = table.shape[1], np.sqrt(weights[:, None]).astype(table.dtype)
+    size = width + 1 + targets.shape[1]
 
     def moments(cases: np.ndarray) -> np.ndarray:
-        """Weighted sums of products among the columns, the targets and a constant."""
-        found = np.flatnonzero(cases)
-        sums = np.zeros(2 * [width + targets.shape[1] + 1])
-        for first in range(0, len(found), step := max(1, _CELLS // len(sums))):
+        """Weighted sums of products among the columns, a constant and the targets."""
+        found, sums = np.flatnonzero(cases), np.zeros((size, size), table.dtype)
+        for first in range(0, len(found), step := max(1, _CELLS // size)):
             some = found[first : first + step]
-            parts = table[some] - means, targets[some], np.ones((len(some), 1))
-            rows = np.hstack(parts, dtype=table.dtype)
-            rows *= np.sqrt(weights[some, None]).astype(table.dtype)
+            rows = np.ones((len(some), size), table.dtype)
+            np.subtract(table[some], means, out=rows[:, :width])
+            rows[:, width + 1 :] = targets[some]
+            rows *= roots[some]
             sums += rows.T @ rows
-        return sums
+        return sums[: width + 1]
 
     left_out = {(~test).tobytes(): moments(test) for test in tests}
     whole = sum(left_out.values(), moments(sum(tests, np.zeros(len(table))) == 0))
 
     def solver(train: np.ndarray) -> Solver:
         sums = whole - left_out.get(train.tobytes(), 0)
-        centre = sums[-1, :-1] / sums[-1, -1]
-        products = sums[:width, :-1] - np.outer(sums[:width, -1], centre)
-        matrix = products[:, :width].astype(table.dtype)
+        matrix, sides = np.split(sums, [width + 1], axis=1)
 
         def solve(alpha: float) -> tuple[np.ndarray, np.ndarray]:
-            coef = _solve(matrix, alpha, products[:, width:])
-            return coef, centre[width:] - centre[:width] @ coef
+            solved = _solve(matrix, np.append(np.full(width, alpha), 0), sides)
+            return solved[:width], solved[width].astype(float)
 
         return solve
 
-    unit = whole.diagonal()[:width].sum() / weights.sum()
+    unit = whole.diagonal()[:width].sum(dtype=float) / weights.sum()
     return _Problem(solver, lambda test: table[test] - means, np.asarray, unit)
 
 
@@ -197,18 +196,24 @@ def _tune(
 ) -> _Solution:
     """Walk downhill from the middle penalty, and solve for all cases where it ends."""
     alphas = np.multiply(relative, problem.unit + _ROUNDING)
-    folds = [(test, problem.solver(~test), problem.design(test)) for test in tests]
+    folds = [
+        (np.flatnonzero(test), problem.solver(~test), problem.design(test))
+        for test in tests
+    ]
+
+    priors = np.tile(weights @ targets / weights.sum(), (len(targets), 1))
 
     @cache
     def scores(step: int) -> np.ndarray:
-        held_out = np.tile(np.average(targets, 0, weights), (len(targets), 1))
+        held_out = priors.copy()
         for test, solve, rows in folds:
             coef, intercept = solve(alphas[step])
             held_out[test] = rows @ coef + intercept
         return held_out
 
+    @cache
     def loss(step: int) -> float:
-        return weights @ ((scores(step).clip(0, 1) - targets) ** 2).sum(axis=1)
+        return (weights @ (scores(step).clip(0, 1) - targets) ** 2).sum()
 
     best = len(alphas) // 2
     for way in -1, 1:
@@ -219,12 +224,13 @@ def _tune(
     return _Solution(coef, intercept, scores(best), alphas[best], relative[best])
 
 
-def _solve(
-    matrix: np.ndarray, penalty: np.ndarray | float, sides: np.ndarray
-) -> np.ndarray:
+def _solve(matrix: np.ndarray, penalty: np.ndarray, sides: np.ndarray) -> np.ndarray:
     system = matrix.copy()
-    # The floor is above the matrix's rounding, so the factorisation cannot fail.
-    floor = 4 * np.finfo(system.dtype).eps * np.trace(system)
-    system.flat[:: len(system) + 1] += np.maximum(penalty, floor)
-    factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
-    return cho_solve(factor, sides.astype(system.dtype), check_finite=False)
+    # The floor on the penalty is above the matrix's rounding.
+    diagonal = system.ravel()[:: len(system) + 1]
+    diagonal += np.maximum(penalty, 4 * np.finfo(system.dtype).eps * diagonal.sum())
+    cholesky_solve = get_lapack_funcs("posv", [system])
+    _, solved, failure = cholesky_solve(system.T, sides, lower=True, overwrite_a=True)
+    if failure:
+        raise np.linalg.LinAlgError("A ridge's equations have no solution.")
+    return solved

@@ -59,8 +59,10 @@ class Stack:
             learner.attribute(scaled, weight * contrast, credits)
             for learner, weight in zip(self.learners, self.weights, strict=True)
         )
-        columns = self.scaling.columns
-        return base, np.stack([np.bincount(columns, c, self.width) for c in credits])
+        moved = np.empty((len(credits), self.width))
+        for row, own in zip(moved, credits, strict=True):
+            row[:] = np.bincount(self.scaling.columns, own, self.width)
+        return base, moved
 
 
 class Stacked(NamedTuple):

@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
 
 from aeon_ordinal._compile import kernel
 
@@ -86,7 +85,7 @@ class GradeFilter:
         return revised[order.argsort()]
 
     def _evidence(self, proba: np.ndarray) -> np.ndarray:
-        return np.log(proba / self.priors + 1e-12)
+        return np.log(proba / self.priors + 1e-12, order="C")
 
     def _moves(self, first: np.ndarray, pauses: np.ndarray) -> _Moves:
         strides = np.nan_to_num(pauses / self.stride, nan=1).clip(1 / _FINEST, _LONGEST)
@@ -97,18 +96,9 @@ class GradeFilter:
         return _Moves(strides, first, kinds, matrices)
 
     def _revise(self, evidence: np.ndarray, moves: _Moves) -> np.ndarray:
-        remembered, own, forecast = self.powers
-        strides, first, kinds, matrices = moves
-        # Windows that come closer together than in training each bring less news.
-        news = np.exp(evidence * (remembered * strides.clip(0, 1))[:, None])
-        expected = np.tile(self.priors, (len(evidence), 1))
-        _forecast(news, first, matrices, kinds, expected)
-        return softmax(
-            np.log(self.priors)
-            + np.where(first, 1, own)[:, None] * evidence
-            + forecast * np.log(expected / self.priors),
-            axis=1,
-        )
+        revised = np.empty(evidence.shape)
+        _revise(evidence, *moves, self.priors, self.powers, revised)
+        return revised
 
     def _transitions_over(self, strides: float) -> np.ndarray:
         if strides >= 1:
@@ -117,26 +107,33 @@ class GradeFilter:
 
 
 @kernel
-def _forecast(
-    news: np.ndarray,
+def _revise(
+    evidence: np.ndarray,
+    strides: np.ndarray,
     first: np.ndarray,
-    moves: np.ndarray,
     kinds: np.ndarray,
-    expected: np.ndarray,
+    matrices: np.ndarray,
+    priors: np.ndarray,
+    powers: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Replace the priors in ``expected`` by what the earlier windows foretell."""
-    n_grades = news.shape[1]
-    for t in range(len(news)):
-        if first[t]:
-            continue
+    remembered, own, forecast, n_grades = powers[0], powers[1], powers[2], len(priors)
+    belief = np.zeros(n_grades)  # after the window before
+    expected = np.empty(n_grades)
+    for t in range(len(evidence)):
         total = 0.0
         for new in range(n_grades):
-            mass = 0.0
-            for old in range(n_grades):
-                mass += (
-                    expected[t - 1, old] * news[t - 1, old] * moves[kinds[t], old, new]
-                )
-            expected[t, new] = mass
-            total += mass
-        for new in range(n_grades):
-            expected[t, new] /= total
+            expected[new] = priors[new] if first[t] else 0.0
+            for old in range(0 if first[t] else n_grades):
+                expected[new] += belief[old] * matrices[kinds[t], old, new]
+            total += expected[new]
+        # Windows that come closer together than in training each bring less news.
+        news, power = remembered * min(strides[t], 1.0), 1.0 if first[t] else own
+        mass = 0.0
+        for k in range(n_grades):
+            belief[k] = expected[k] / total * np.exp(news * evidence[t, k])
+            foretold = forecast * np.log(expected[k] / total / priors[k])
+            out[t, k] = priors[k] * np.exp(power * evidence[t, k] + foretold)
+            mass += out[t, k]
+        for k in range(n_grades):
+            out[t, k] /= mass

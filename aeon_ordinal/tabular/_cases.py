@@ -39,8 +39,10 @@ def merge_copies(
     given: np.ndarray | None,
 ) -> Cases:
     """Make copies of a case one case with all their weight, and deal out the folds."""
-    keys = [key for key in (_originals(table), ranks, groups, given) if key is not None]
-    codes = pd.MultiIndex.from_arrays(keys).factorize()[0]
+    codes = _originals(table)
+    for key in ranks, groups, given:
+        if key is not None:
+            codes = pd.factorize(codes * (key.max() + 1) + key)[0]
     firsts = np.unique(codes, return_index=True)[1]
     table, ranks = table[firsts], ranks[firsts]
     groups = None if groups is None else pd.factorize(groups[firsts])[0]

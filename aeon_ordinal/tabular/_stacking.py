@@ -164,7 +164,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
     def _attribute(self, scaled: np.ndarray) -> tuple[float, np.ndarray]:
         base, credits = self.stack_.attribute(scaled, np.ones(len(self.classes_) - 1))
         unread = self.n_features_in_ - self.stack_.width
-        return base, np.pad(credits, ((0, 0), (0, unread)))
+        return base, np.pad(credits, ((0, 0), (0, unread))) if unread else credits
 
     def _scores(self, X: TableLike) -> np.ndarray:
         check_is_fitted(self)

@@ -10,7 +10,7 @@ from aeon_ordinal._typing import Collection
 from aeon_ordinal.transformations._features import BaseFeatures
 from aeon_ordinal.transformations._span_features import SpanFeatures
 
-_SAMPLED_VALUES = 2**20
+_SAMPLED_VALUES = 2**18
 _MOST_FEATURES = 2048
 
 
@@ -96,7 +96,9 @@ def _components(series: Packed, within: bool) -> np.ndarray:
     """Return the principal axes of the channels' correlations, the largest first."""
     points = np.hstack(
         [
-            np.hstack(values - within * values.mean(axis=2, keepdims=True))
+            (values - within * values.mean(axis=2, keepdims=True))
+            .swapaxes(0, 1)
+            .reshape(series.n_channels, -1)
             for _, values in series.by_length()
         ]
     )

@@ -30,8 +30,8 @@ _KINDS = {"normalised": (0, True), "raw": (0, False), "slope": (1, False)}
 # The level and spread of a raw match would only echo its distance.
 _RAW_MEASURES = ["distance", "position", "share of matching windows"]
 _EVIDENCE = {"level of the match": "level", "spread of the match": "variability"}
-_SEARCHED_CASES, _ECHO_CASES = 500, 64
-_DILATED = 240  # shapelets of each kind
+_SEARCHED_CASES, _ECHO_CASES = 300, 64
+_DILATED = 180  # shapelets of each kind
 
 
 class Bank(TypedDict):
@@ -86,7 +86,7 @@ class ShapeletFeatures(BaseFeatures):
     >>> from aeon_ordinal.datasets import make_graded_series
     >>> X, y = make_graded_series(20, random_state=0)
     >>> ShapeletFeatures("dilated").fit_transform(X, y).shape
-    (20, 2640)
+    (20, 1980)
     """
 
     _tags = {

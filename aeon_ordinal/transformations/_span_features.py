@@ -38,7 +38,7 @@ class SpanFeatures(BaseFeatures):
     ----------
     max_features : int, optional
         About the most columns to make; beyond it, spans are sampled. By default 3,072,
-        or as many as give the training table 2²³ cells if that is more.
+        or as many as give the training table 2²² cells if that is more.
 
     Attributes
     ----------
