@@ -117,10 +117,15 @@ class Search:
                 pool = pool.take(slice(2 * count))
                 if perf_counter() > deadline:
                     break
+        return self.choose(pool, count), n_scored
+
+    def choose(self, scored: Candidates, count: int) -> Candidates:
+        """End the paper's search, given candidates that are sorted best first."""
+        pool = scored.take(slice(2 * count))
         # Any word that stays within one grade beats alpha, the paper's first threshold.
         floor = self.alpha if self.quality == "cd_cover" else 0
         pool = pool.take(slice(max(1, np.count_nonzero(pool.scores > floor))))
-        return pool.without_overlaps(self.sax, count), n_scored
+        return pool.without_overlaps(self.sax, count)
 
     def locate(self, found: Candidates) -> tuple[np.ndarray, np.ndarray]:
         """Return starts and lengths in time points.
