@@ -134,6 +134,30 @@ def test_long_and_wide_tables(shape, kind):
     assert selector.selected_.tolist() == paper.prune(paper.grow())
 
 
+@pytest.mark.parametrize(("n_sources", "width"), [(1, 260), (6, 260), (200, 600)])
+def test_a_wide_table_is_shortlisted_and_near_copies_wait(n_sources, width):
+    sources, y = table(0, 24, n_sources)
+    noise = np.random.default_rng(0).normal(size=(24, width))
+    X = sources[:, np.arange(width) % n_sources] + noise / 4
+    ratios = stats.f_oneway(*(unit(X)[y == label] for label in set(y))).statistic
+    shortlist = np.argsort(-ratios)[:500]
+    selector = FuzzyRoughSelector(hierarchy=TREE).fit(X, y)
+    paper = Paper(gaps(unit(X)), y, "inclusive", selector.sigma_)
+    is_copy = abs(np.corrcoef(unit(X).T)) >= 0.9
+    chosen, this_round = [], []
+    while len(chosen) < 250 and not paper.suffices(chosen):
+        free = np.setdiff1d(shortlist, chosen)
+        if is_copy[this_round].any(axis=0)[free].all():
+            this_round = []
+        free = free[~is_copy[this_round].any(axis=0)[free]]
+        distances = paper.gaps[chosen].sum(axis=0) + paper.barred + paper.gaps[free]
+        similarities = np.exp(-distances.min(axis=2) / (2 * paper.sigma**2))
+        best = free[similarities.mean(axis=1).argmin()]
+        chosen, this_round = [*chosen, best], [*this_round, best]
+    assert selector.steps_.query("added")["feature"].tolist() == chosen
+    assert selector.selected_.tolist() == paper.prune(chosen)
+
+
 @settings(max_examples=100)
 @given(
     TABLES,

@@ -125,6 +125,7 @@ def test_a_bad_value_is_named(value):
         ({"sigma": np.nan}, X, Y, "sigma must be"),
         ({"epsilon": np.nan}, X, Y, "epsilon must be"),
         ({"max_features": 0}, X, Y, "max_features"),
+        ({"max_features": "all"}, X, Y, "max_features must be"),
         ({"hierarchy": TREE}, X, Y + 1, r"\[8\] are not in the hierarchy"),
         ({"hierarchy": TREE | {1: 3}}, X, Y, "cycle"),
         ({}, X, X[:, 0], "continuous"),
@@ -328,6 +329,33 @@ def test_labels_indexed_in_another_order_are_refused(method):
 def test_a_very_wide_table_is_refused_unless_few_features_are_wanted():
     wide, y = np.random.default_rng(0).normal(size=(20, 100_000)), np.arange(20) % 4
     with pytest.raises(ValueError, match="Set max_features"):
-        FuzzyRoughSelector().fit(wide, y)
+        FuzzyRoughSelector(max_features=None).fit(wide, y)
     for params in {"max_features": 5}, {"sigma": 0.2}:
         assert len(FuzzyRoughSelector(**params).fit(wide, y).selected_) <= 5
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+@pytest.mark.parametrize(("width", "limit"), [(600, 250), (3000, 300), (12_000, 1000)])
+def test_the_default_keeps_a_tenth_of_a_wide_table(method, width, limit):
+    learn = getattr(FuzzyRoughSelector(), method)
+    assert len(learn(*table(0, 30, width)).selected_) == limit
+
+
+def test_only_the_default_limits_a_selection():
+    X, y = table(0, 30, 600)
+    unlimited = FuzzyRoughSelector(max_features=None).fit(X, y)
+    assert len(unlimited.selected_) > 250
+    assert_allclose(steps(X, y, sigma=unlimited.sigma_), steps(X, y, max_features=None))
+
+
+def test_copies_do_not_crowd_out_other_columns():
+    X, y = table(0, 60, 120)
+    selector = FuzzyRoughSelector().fit(np.hstack([X, -X, 3 * X + 1, X]), y)
+    assert sorted(selector.selected_[:120] % 120) == list(range(120))
+
+
+def test_noise_does_not_crowd_out_the_telling_columns_of_a_wide_table():
+    X, y = table(0, 90, 600)
+    coins = np.random.default_rng(0).integers(0, 2, (90, 2400))
+    selector = FuzzyRoughSelector().fit(np.hstack([X + y[:, None], coins]), y)
+    assert selector.selected_.max() < 600

@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import betaincinv
 
 from aeon_ordinal._compile import kernel
 from aeon_ordinal._fuzzy_rough.reduct import Reduct
+from aeon_ordinal._fuzzy_rough.relevance import relevance
 from aeon_ordinal._packed import Packed
 
 N_LAGS = 5  # 1/4, 1/8, 1/16 and 1/32 of a series' length, and one point
-_CHANCE = 0.01  # that a number unrelated to the class gets any weight
-_LEAST_WEIGHT = 1e-3  # not 0, so that a weight can be undone
 _MOST_DRIFT = 0.2  # of a weight, before a new scale
 
 
@@ -38,25 +36,6 @@ class ChannelReduct(Reduct):
             self.weights = weights
             return True
         return False
-
-
-def relevance(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """The share of variance that the classes explain beyond chance; the best has 1."""
-    sizes = np.bincount(codes)
-    if not 1 < len(sizes) < len(codes):
-        return np.ones(table.shape[1:])
-    centred = table - table.mean(axis=0)
-    sums = np.add.reduceat(
-        centred[codes.argsort(kind="stable")], sizes.cumsum() - sizes
-    )
-    between, whole = (sums**2 / sizes[:, None, None]).sum(axis=0), (centred**2).sum(0)
-    chance = betaincinv(
-        (len(sizes) - 1) / 2, (len(codes) - len(sizes)) / 2, 1 - _CHANCE
-    )
-    beyond = between / np.where(whole > 0, whole, 1) - chance
-    if beyond.max() <= 0:
-        return np.ones(table.shape[1:])
-    return np.maximum(beyond / beyond.max(), _LEAST_WEIGHT)
 
 
 def describe(series: Packed, n_segments: int, n_lags: int) -> np.ndarray:

@@ -74,7 +74,7 @@ class Greedy:
         self._relist(np.flatnonzero(self._near[:, 0] > self._beyond))
 
     def best(self, candidates: np.ndarray) -> int:
-        """The best candidate; the first, of a tie. Later calls may offer only fewer."""
+        """The best candidate; the first, of a tie."""
         if self._n_columns == 0 and self._table.shape[1] == 1:
             scores = self._alone(candidates)
         else:
@@ -101,7 +101,8 @@ class Greedy:
 
     def _contest(self, candidates: np.ndarray) -> np.ndarray:
         """The dependency with each candidate added, or -1 for one that cannot win."""
-        if 5 * len(candidates) < 4 * len(self._packed):
+        is_packed = np.isin(candidates, self._packed, kind="table").all()
+        if not is_packed or 5 * len(candidates) < 4 * len(self._packed):
             self._pack(candidates)
         bounds = self._bounds()[self._packed.searchsorted(candidates)]
         scores = np.full(len(candidates), -1.0)

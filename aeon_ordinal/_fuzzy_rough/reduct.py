@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from tqdm import tqdm
 
+from aeon_ordinal._fuzzy_rough.candidates import Candidates, Shortlist
 from aeon_ordinal._fuzzy_rough.greedy import TIE, Greedy, dependency
 from aeon_ordinal._fuzzy_rough.pairs import nearest, nearest_without
 from aeon_ordinal._fuzzy_rough.screen import CodedLabels, Points
@@ -29,6 +30,7 @@ class Settings(NamedTuple):
     epsilon: float
     max_features: int
     workers: Workers
+    shortlist: int | None = None  # how many columns may be candidates; None for all
 
 
 _NOTHING = partial(np.empty, 0)
@@ -211,16 +213,27 @@ class Reduct:
             self.table, self._labels, self.selected, known, self._rate, settings.workers
         )
         self.on_selected = greedy.nearest
-        free = self.span.max(axis=0) > 0  # a constant feature separates nothing
-        free[self.selected] = False
+        candidates = self._candidates(settings)
         hidden = not settings.workers.verbose
         for _ in tqdm(count(), "Selecting", leave=False, disable=hidden):
-            if not self._wants_more(settings) or (self.selected and not free.any()):
+            offered = candidates.offer()
+            if not self._wants_more(settings) or (self.selected and not len(offered)):
                 break
-            feature = greedy.best(np.flatnonzero(free)) if free.any() else 0
+            feature = greedy.best(offered) if len(offered) else 0
             greedy.add(feature)
-            free[feature] = False
+            candidates.remove(feature)
             self._change([*self.selected, feature], feature, greedy.nearest)
+
+    def _candidates(self, settings: Settings) -> Candidates:
+        free = self.span.max(axis=0) > 0  # a constant feature separates nothing
+        candidates = (
+            Shortlist(free, self.table, self.codes, settings.shortlist)
+            if settings.shortlist
+            else Candidates(free)
+        )
+        for feature in self.selected:
+            candidates.remove(feature)
+        return candidates
 
     def _change(self, selected: list[int], feature: int, found: np.ndarray) -> None:
         """Record that a feature has joined or left."""

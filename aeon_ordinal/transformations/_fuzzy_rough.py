@@ -3,12 +3,15 @@
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
 
+from aeon_ordinal._fuzzy_rough.reduct import Settings
+from aeon_ordinal._params import check_choice
 from aeon_ordinal._sourced import with_source
 from aeon_ordinal._table import check_table, stack_cases
 from aeon_ordinal._typing import Collection, Hierarchy, Labels, Params, TableLike
 from aeon_ordinal.transformations._fuzzy_rough_base import BaseFuzzyRough
 
 _LARGEST = 1e300  # ranges stay finite
+_LEAST_LIMIT, _MOST_LIMIT = 250, 1000  # the bounds of max_features="auto"
 
 
 class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
@@ -34,8 +37,11 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
         the distances in the data; the paper uses 0.2.
     epsilon : float, default=0.01
         How far the dependency may fall short of that of all the features.
-    max_features : int, optional
-        The most features to select. At least one always is.
+    max_features : int, "auto" or None, default="auto"
+        The most features to select. At least one always is. With ``sigma="auto"`` and
+        over 250 columns, ``"auto"`` allows a tenth of them, but from 250 to 1,000. It
+        chooses among twice that many, those whose class means differ most, and leaves
+        near copies until last. Otherwise ``"auto"`` sets no limit, as None does.
     n_jobs : int, default=1
         Threads; -1 for all. They do not change the result.
     verbose : bool, default=False
@@ -84,7 +90,7 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
         hierarchy: Hierarchy = None,
         sigma: float | str = "auto",
         epsilon: float = 0.01,
-        max_features: int | None = None,
+        max_features: int | str | None = "auto",
         n_jobs: int = 1,
         verbose: bool = False,
     ) -> None:
@@ -113,6 +119,17 @@ class FuzzyRoughSelector(BaseFuzzyRough, SelectorMixin):
 
     def _check_shape(self, X: np.ndarray) -> None:
         """scikit-learn has counted the columns."""
+
+    def _limit(self, settings: Settings) -> Settings:
+        if not isinstance(self.max_features, str):
+            return super()._limit(settings)
+        check_choice(self.max_features, "max_features", ("auto",))
+        if settings.sigma is not None or self.n_features_in_ <= _LEAST_LIMIT:
+            return settings
+        # An automatic sigma widens with every column, even one that says nothing new,
+        # so a reduct would hold a fixed share of a table however redundant it is.
+        most = min(max(self.n_features_in_ // 10, _LEAST_LIMIT), _MOST_LIMIT)
+        return settings._replace(max_features=most, shortlist=2 * most)
 
     def _describe(self, X: Collection) -> np.ndarray:
         return np.asarray(X, np.float64)[:, None]

@@ -42,7 +42,7 @@ class BaseFuzzyRough(FollowsScikitLearn, BaseCollectionTransformer):
     hierarchy: Hierarchy
     sigma: float | str
     epsilon: float
-    max_features: int | None
+    max_features: int | str | None
     is_fitted: bool
     _state: _State
 
@@ -194,9 +194,14 @@ class BaseFuzzyRough(FollowsScikitLearn, BaseCollectionTransformer):
         if not 0 <= check_scalar(self.epsilon, "epsilon", Real) < 1:
             raise ValueError(f"epsilon must be from 0 to below 1; got {self.epsilon}.")
         most = np.iinfo(np.int64).max
-        if self.max_features is not None:
-            most = check_count(self.max_features, "max_features")
-        return Settings(sigma, float(self.epsilon), most, workers_of(self))
+        return self._limit(Settings(sigma, float(self.epsilon), most, workers_of(self)))
+
+    def _limit(self, settings: Settings) -> Settings:
+        """Apply ``max_features``."""
+        if self.max_features is None:
+            return settings
+        most = check_count(self.max_features, "max_features")
+        return settings._replace(max_features=most)
 
     def _reduct(self) -> Reduct:
         return self._core(**self._fitted_state()["reduct"])
