@@ -1,31 +1,32 @@
-"""The comparison of She and others, with two baselines, recorded in MLflow.
+"""The experiments of She and others, at their sigma of 0.2, recorded in MLflow.
 
-Each method selects on the training split, at the paper's sigma unless it is named
-"default". The incremental schedules see the shuffled cases in ten batches. Three flat
-classifiers are then fitted on the selected features, and scored on the test split.
+"strategies" moves a share of the training labels to their ancestors, and compares the
+three definitions of a negative. "epsilon" sweeps epsilon for the batch algorithm and
+for both incremental schedules, which see the shuffled cases in ten batches. Flat
+classifiers are fitted on the selected features, and scored on the test split.
 """
 
 from common import parser, show, timed
 
 # isort: split
-import warnings
-from functools import cache
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_selection import SelectKBest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
-from tables import load_table
+from tables import load_table, promote
 
 from aeon_ordinal.benchmarking import log_table
 from aeon_ordinal.metrics import hierarchical_f_measure, tree_induced_error
 from aeon_ordinal.transformations import FuzzyRoughSelector
 
 TABLES = ("Bridges", "DD", "CLEF", "SAIAPR")
+STRATEGIES = ("inclusive", "exclusive", "sibling")
 EPSILONS = (0.05, 0.01, 0.001, 0.0001)
 N_BATCHES = 10
 JUDGES = {
@@ -42,68 +43,84 @@ def in_batches(selector, X, y, prune):
     return selector.prune()
 
 
-def selections(X, y, hierarchy):
-    """Yield a method's name, its fitted selector, and the seconds that it took."""
-
-    def rough(sigma=0.2, **params):
-        return FuzzyRoughSelector(hierarchy=hierarchy, sigma=sigma, **params)
-
-    yield "all features", SelectKBest(k="all").fit(X, y), 0
-    for name, sigma in ("batch", 0.2), ("default", "auto"):
-        selector, seconds = timed(rough(sigma).fit, X, y)
-        yield name, selector, seconds
-        peer = SelectKBest(k=len(selector.selected_))
-        yield f"SelectKBest as {name}", *timed(peer.fit, X, y)
-    yield "prune at the end", *timed(in_batches, rough(), X, y, False)
-    yield "prune each batch", *timed(in_batches, rough(), X, y, True)
-    yield "sibling", *timed(rough(strategy="sibling").fit, X, y)
-    for epsilon in EPSILONS:
-        yield f"epsilon {epsilon}", *timed(rough(epsilon=epsilon).fit, X, y)
+SCHEDULES = {
+    "batch": FuzzyRoughSelector.fit,
+    "prune at the end": partial(in_batches, prune=False),
+    "prune each batch": partial(in_batches, prune=True),
+}
 
 
-def compare(name, data, judges):
-    @cache
-    def judge(kept):
-        train, test = data.X_train[:, kept], data.X_test[:, kept]
-        scores = {}
-        for label in judges:
-            model = make_pipeline(MinMaxScaler(), JUDGES[label])
-            pair = data.y_test, model.fit(train, data.y_train).predict(test)
-            tree = {"hierarchy": data.hierarchy}
-            scores[f"F {label}"] = hierarchical_f_measure(*pair, **tree)
-            scores[f"TIE {label}"] = tree_induced_error(*pair, **tree)
-        return dict(sorted(scores.items()))
+def measure(data, judges, schedule="batch", **params):
+    """Select, and give the seconds, the features kept and each judge's scores."""
+    selector = FuzzyRoughSelector(hierarchy=data.hierarchy, sigma=0.2, **params)
+    seconds = timed(SCHEDULES[schedule], selector, data.X_train, data.y_train)[1]
+    train, test = selector.transform(data.X_train), selector.transform(data.X_test)
+    row = {"seconds": seconds, "features": train.shape[1]}
+    for label in judges:
+        model = make_pipeline(MinMaxScaler(), JUDGES[label]).fit(train, data.y_train)
+        pair, tree = (data.y_test, model.predict(test)), {"hierarchy": data.hierarchy}
+        row[f"F {label}"] = hierarchical_f_measure(*pair, **tree)
+        row[f"TIE {label}"] = tree_induced_error(*pair, **tree)
+    return row
 
-    found = selections(data.X_train, data.y_train, data.hierarchy)
-    for method, selector, seconds in found:
-        kept = tuple(selector.get_support(indices=True))
-        row = {"dataset": name, "method": method}
-        yield row | {"seconds": seconds, "features": len(kept)} | judge(kept)
+
+def strategies(data, options):
+    # A set with labels on inner nodes is taken as it is.
+    is_mixed = any(label in data.hierarchy.values() for label in set(data.y_train))
+    for share in [0] if is_mixed else options.shares:
+        for seed in range(options.seeds if share else 1):
+            labels = promote(data.y_train, data.hierarchy, share, seed)
+            moved = data._replace(y_train=labels)
+            for strategy in STRATEGIES:
+                yield (
+                    (share, strategy),
+                    measure(moved, options.judges, strategy=strategy),
+                )
+
+
+def epsilon(data, options):
+    for value, schedule in product(options.epsilons, SCHEDULES):
+        yield (value, schedule), measure(data, options.judges, schedule, epsilon=value)
+
+
+PARTS = {
+    "strategies": (strategies, ["promoted", "strategy"]),
+    "epsilon": (epsilon, ["epsilon", "schedule"]),
+}
 
 
 def main():
     arguments = parser(__doc__)
+    arguments.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments.add_argument("--sets", nargs="+", choices=TABLES, default=TABLES)
-    arguments.add_argument("--judges", nargs="*", choices=[*JUDGES], default=[*JUDGES])
+    arguments.add_argument("--judges", nargs="*", choices=JUDGES, default=["SVM"])
+    arguments.add_argument("--shares", nargs="+", type=float, default=[0, 0.1, 0.3])
+    arguments.add_argument("--seeds", type=int, default=3, help="of the promotion")
+    arguments.add_argument("--epsilons", nargs="+", type=float, default=EPSILONS)
     arguments.add_argument("--folds", type=int, default=1, help="of SAIAPR's ten")
     arguments.add_argument("--tracking-uri")
     options = arguments.parse_args()
     if options.data_dir is None:
         arguments.error("--data-dir is needed for the tables")
-    warnings.simplefilter("ignore")  # SelectKBest, on constant features
-    FuzzyRoughSelector().fit(np.eye(9), np.arange(9) % 3)  # load the kernels
+    X, y = np.random.default_rng(0).random((90, 20)), np.arange(90) % 3
+    for schedule in SCHEDULES.values():  # load the kernels
+        schedule(FuzzyRoughSelector(sigma=0.2), X, y)
     folds = {"Bridges": 10, "SAIAPR": options.folds}
-    rows = [
-        row
-        for name in options.sets
-        for fold in range(1, 1 + folds.get(name, 1))
-        for row in compare(
-            name, load_table(name, options.data_dir, fold), options.judges
-        )
-    ]
-    table = pd.DataFrame(rows).groupby(["dataset", "method"], sort=False).mean()
-    show("Hierarchical F-measure (F) and tree-induced error (TIE)", table)
-    print("MLflow run", log_table(table, "fuzzy-rough selection", options.tracking_uri))
+    for part in options.parts:
+        run, keys = PARTS[part]
+        rows = [
+            {"dataset": name} | dict(zip(keys, setting, strict=True)) | row
+            for name in options.sets
+            for fold in range(1, 1 + folds.get(name, 1))
+            for setting, row in run(load_table(name, options.data_dir, fold), options)
+        ]
+        groups = pd.DataFrame(rows).groupby(["dataset", *keys], sort=False)
+        table = groups.mean()
+        if part == "strategies" and options.judges:
+            table["sd of F"] = groups[f"F {options.judges[0]}"].std()
+        show("Hierarchical F-measure (F) and tree-induced error (TIE)", table, 4)
+        run_id = log_table(table, "fuzzy-rough selection", options.tracking_uri)
+        print("MLflow run", run_id)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ def batch(name, X, y, hierarchy):
     """Our whole fit, against NumPy's forward steps alone."""
     trial = None
     for sigma in SIGMAS:
-        selector = FuzzyRoughSelector(hierarchy=hierarchy, sigma=sigma)
+        selector = FuzzyRoughSelector(
+            hierarchy=hierarchy, sigma=sigma, max_features=None
+        )
         ours = seconds(lambda selector=selector: selector.fit(X, y))
         trial = trial or numpy_trial(X, y, hierarchy, selector.selected_[0])
         n_steps = selector.steps_["added"].sum()
@@ -106,6 +108,7 @@ def main():
     arguments = parser(__doc__)
     parts = ["scale", "batch", "last_tenth"]
     arguments.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    arguments.add_argument("--sets", nargs="+", choices=TABLES, default=TABLES)
     options = arguments.parse_args()
     if "scale" in options.parts:  # first, as a child inherits its parent's peak
         with ProcessPoolExecutor(
@@ -116,7 +119,7 @@ def main():
     for part in batch, last_tenth:
         if part.__name__ in options.parts:
             rows = []
-            for name in TABLES:
+            for name in options.sets:
                 X, y, _, _, hierarchy = load_table(name, options.data_dir)
                 FuzzyRoughSelector().fit(X[::20], y[::20])
                 rows += part(name, X, y, hierarchy)

@@ -44,3 +44,20 @@ def load_table(name, data_dir, fold=1):
         else:
             parts = tuple(data[field] for field in Table._fields[:4])
     return Table(*map(np.ascontiguousarray, parts), hierarchy)
+
+
+def promote(y, hierarchy, share, seed):
+    """Relabel a share of each class's cases, each with one of its ancestors at random.
+
+    The root is no class, so the labels directly below it stay as they are.
+    """
+    rng, promoted = np.random.default_rng(seed), y.copy()
+    for label in np.unique(y):
+        ancestors, node = [], label
+        while (node := hierarchy[node]) is not None:
+            ancestors.append(node)
+        if ancestors:
+            cases = np.flatnonzero(y == label)
+            chosen = rng.choice(cases, round(share * len(cases)), replace=False)
+            promoted[chosen] = rng.choice(ancestors, len(chosen))
+    return promoted
