@@ -215,7 +215,9 @@ def _shapelet_tree(state: State) -> State:
         state["_proba"] = state.pop("_shares")
         state["_nodes"], state["_is_guessed"] = state.pop("tree_"), False
         del state["_nodes"]["prediction"]
-    return state | {"class_weight": None}
+        lags = np.zeros_like(state["_records"]["length"])
+        state["_records"] |= {"kind": np.full(len(lags), "normalised"), "lag": lags}
+    return state | {"class_weight": None, "kinds": None}
 
 
 UPGRADES: dict[str, Callable[[State], State]] = {

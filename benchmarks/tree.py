@@ -1,7 +1,8 @@
-"""The shapelet tree: the speed of its exact search, its design and its accuracy."""
+"""The shapelet tree: the speed of its exact search, its accuracy and calibration."""
 
 import common  # isort: skip
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,24 +11,28 @@ import tree_scalar
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.datasets import load_classification
 from scipy.stats import gmean
+from sklearn.metrics import log_loss
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
-from aeon_ordinal.benchmarking import run_benchmark
+from aeon_ordinal._series import pack
+from aeon_ordinal._shapelets.tree.impurity import each_class
+from aeon_ordinal._shapelets.tree.split import SplitSearch
+from aeon_ordinal._shapelets.tree.structure import Rules
+from aeon_ordinal._workers import Workers
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.datasets import ORDINAL_SUITE, load_ordinal
 
 BUNDLED = ["GunPoint", "ArrowHead"]
 SETS = [
     *BUNDLED, "Coffee", "Trace", "TwoLeadECG", "SonyAIBORobotSurface1",
-    "Lightning7", "SyntheticControl",
+    "Lightning7", "SyntheticControl", "BME", "BeetleFly", "CBF", "ECG200", "FaceFour",
+    "Plane", "ToeSegmentation2", "Wine",
 ]  # fmt: skip
 DESIGNS = {
     "default": {},
-    "no stretch": {"stretch": 0},
-    "stretch 0.05": {"stretch": 0.05},
-    "stretch 0.2": {"stretch": 0.2},
+    "normalised only": {"kinds": ["normalised"]},
+    "stretch 0.1": {"stretch": 0.1},
     "random": {"search": "random"},
-    "leaves of 3": {"min_samples_leaf": 3},
 }
 
 
@@ -52,8 +57,10 @@ def band(X, y, seconds):
 
 
 def exact_root(X, y, shortest, longest):
-    tree = ShapeletTreeClassifier("exact", "entropy", shortest, longest, max_depth=1)
-    return tree, common.seconds(lambda: tree.fit(X, y), 1)
+    """The root's best split and its seconds, without the rest of a fit."""
+    rules = Rules(each_class(y.max() + 1), shortest, longest)
+    search = SplitSearch(pack(X), y, rules)
+    return search, common.timed(search.run, Workers())[1]
 
 
 def speed(name, options):
@@ -61,9 +68,10 @@ def speed(name, options):
     X, y = load(name, "train", options)
     lengths = band(X, y, options.seconds)
     (best, share), scalar = common.timed(tree_scalar.search, X[:, 0], y, *lengths)
-    tree, ours = exact_root(X, y, *lengths)
-    found = tree.shapelets_[0]
-    assert np.isclose(found.score, best[0]), (found, best)
+    search, ours = exact_root(X, y, *lengths)
+    found = search.best
+    gain = (search.impurity.unsplit - found.impurity) / 2**32 / len(y)
+    assert np.isclose(gain, best[0]), (found, best)
     return {
         "shortest": lengths[0],
         "longest": lengths[1],
@@ -116,32 +124,66 @@ def fit_times(options):
     common.show(fit_times.__doc__, pd.DataFrame(rows).T)
 
 
-def accuracy(options):
-    """The paper's comparison with 1-NN, on the archives' splits, logged to MLflow."""
-    # The runner hands every estimator an order; these settings ignore it.
-    nominal = {"criterion": "entropy", "cost": "zero_one"}
-    default = nominal | {"stretch": 0.1}
-    estimators = {
-        f"tree, seed {seed}": ShapeletTreeClassifier(random_state=seed, **default)
-        for seed in range(options.seeds)
-    } | {
-        "exact tree": ShapeletTreeClassifier("exact", **nominal),
-        "1-NN Euclidean": KNeighborsTimeSeriesClassifier(distance="euclidean"),
-    }
-    data = {
-        name: (*load(name, "train", options), *load(name, "test", options))
-        for name in options.datasets
-    }
-    cells = run_benchmark(data, estimators, metrics=["accuracy"], experiment="tree")
-    for column in "accuracy", "predict_seconds", "fit_seconds":
-        table = cells.pivot(index="dataset", columns="estimator", values=column)
-        table.loc["mean"] = table.mean()
-        common.show(column, table, 4)
+def scores(trees, train, test):
+    """Fit each tree, and average its scores on the test cases."""
+    rows = []
+    for tree in trees:
+        seconds = common.timed(tree.fit, *train)[1]
+        proba, y = tree.predict_proba(test[0]), test[1]
+        right, confidence = np.mean(proba.argmax(axis=1) == y), proba.max(axis=1).mean()
+        priors = np.bincount(train[1]) / len(train[1])
+        rows.append(
+            {
+                "accuracy": right,
+                "confidence": confidence,
+                "log_loss": log_loss(y, proba),
+                "priors_log_loss": -np.log(priors[y]).mean(),
+                "splits": len(tree.shapelets_),
+                "seconds": seconds,
+            }
+        )
+    means = pd.DataFrame(rows).mean()
+    return {**means, "gap": abs(means["confidence"] - means["accuracy"])}
+
+
+def trees(options):
+    seeds = range(1 if options.search == "exact" else options.seeds)
+    return [ShapeletTreeClassifier(options.search, random_state=s) for s in seeds]
+
+
+def accuracy(name, options):
+    """Scores on the archive's test split, and the accuracy of Euclidean 1-NN."""
+    train, test = (load(name, split, options) for split in ("train", "test"))
+    neighbour = KNeighborsTimeSeriesClassifier(distance="euclidean").fit(*train)
+    return scores(trees(options), train, test) | {"1-NN": neighbour.score(*test)}
+
+
+def noise(options):
+    """Scores on white noise, with four classes of one size."""
+    rng = np.random.default_rng(0)
+
+    def draw(n):
+        return rng.normal(size=(n, 1, 60)), np.arange(n) % 4
+
+    rows = {n: scores(trees(options), draw(n), draw(1000)) for n in (20, 100, 400)}
+    common.show(noise.__doc__, pd.DataFrame(rows).T.rename_axis("cases"))
+
+
+def threads(name, options):
+    """Seconds for a whole exact fit, on one thread and on two."""
+    X, y = load(name, "train", options)
+    one, two = (
+        common.seconds(partial(ShapeletTreeClassifier("exact", n_jobs=n).fit, X, y))
+        for n in (1, 2)
+    )
+    return {"one": one, "two": two, "ratio": one / two}
 
 
 def main():
-    by_set = {part.__name__: part for part in (speed, pruning, design)}
-    whole = {part.__name__: part for part in (accuracy, fit_times)}
+    by_set = {
+        part.__name__: part for part in (speed, pruning, threads, design, accuracy)
+    }
+    whole = {part.__name__: part for part in (noise, fit_times)}
     parser = common.parser(__doc__)
     parser.add_argument(
         "--parts", nargs="+", choices=by_set | whole, default=["speed", "pruning"]
@@ -150,11 +192,12 @@ def main():
     parser.add_argument("--seconds", type=float, default=20, help="for a scalar search")
     parser.add_argument("--cases", type=int, default=100, help="the most, for pruning")
     parser.add_argument("--seeds", type=int, default=3, help="for accuracy")
+    parser.add_argument("--search", default="auto", help="for accuracy and noise")
     options = parser.parse_args()
     if "fit_times" in options.parts and not options.data_dir:
         parser.error("fit_times needs --data-dir")
     X, y = np.random.default_rng(0).normal(size=(6, 1, 9)), np.arange(6) % 2
-    ShapeletTreeClassifier().fit(X, y)  # these two compile every kernel
+    ShapeletTreeClassifier("exact").fit(X, y)  # these two compile every kernel
     tree_scalar.search(X[:, 0], y, 3, 9)
     for part in options.parts:
         if part in whole:
@@ -162,7 +205,7 @@ def main():
             continue
         rows = {name: by_set[part](name, options) for name in options.datasets}
         table = pd.DataFrame(rows).T
-        if part == "design":
+        if part in ("design", "accuracy"):
             table.loc["mean"] = table.mean()
         else:
             table.loc["geometric mean"] = gmean(table)

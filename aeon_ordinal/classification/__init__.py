@@ -4,7 +4,7 @@ from aeon_ordinal.classification._grade_explanation import GradeExplanation
 from aeon_ordinal.classification._hierarchical import HierarchicalClassifier
 from aeon_ordinal.classification._ordinal_shapelet import OrdinalShapeletClassifier
 from aeon_ordinal.classification._shapelet_tree import ShapeletTreeClassifier
-from aeon_ordinal.classification._tree_explanation import TreeExplanation
+from aeon_ordinal.classification._tree_explanation import TreeExplanation, TreeShapelet
 
 __all__ = [
     "GradeExplanation",
@@ -12,4 +12,5 @@ __all__ = [
     "OrdinalShapeletClassifier",
     "ShapeletTreeClassifier",
     "TreeExplanation",
+    "TreeShapelet",
 ]

@@ -1,6 +1,6 @@
 """The shapelet tree."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
@@ -13,14 +13,14 @@ from aeon_ordinal._params import check_choice, check_count, draw_seed, workers_o
 from aeon_ordinal._series import clean, pack
 from aeon_ordinal._shapelets.cdcover import WordIndex
 from aeon_ordinal._shapelets.distance import Shapelets
-from aeon_ordinal._shapelets.tree.growth import Grower, Visit, smoothed_proba, walk
+from aeon_ordinal._shapelets.tree.growth import SEARCHES, Grower
 from aeon_ordinal._shapelets.tree.impurity import (
     each_boundary,
     each_class,
     whole_weights,
 )
-from aeon_ordinal._shapelets.tree.matching import nearest
-from aeon_ordinal._shapelets.tree.split import Rules
+from aeon_ordinal._shapelets.tree.matching import KINDS
+from aeon_ordinal._shapelets.tree.structure import Rules, Tree
 from aeon_ordinal._typing import (
     ClassWeight,
     Collection,
@@ -31,9 +31,14 @@ from aeon_ordinal._typing import (
 )
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._terms import Terms
-from aeon_ordinal.classification._tree_explanation import Step, TreeExplanation
+from aeon_ordinal.classification._tree_explanation import (
+    Step,
+    TreeExplanation,
+    TreeShapelet,
+)
 from aeon_ordinal.labels._targets import case_weights
-from aeon_ordinal.transformations import SAX, Shapelet
+from aeon_ordinal.learners._folds import make_folds
+from aeon_ordinal.transformations import SAX
 from aeon_ordinal.transformations._shapelet import (
     MOST_EXACT_SECONDS,
     build_shapelets,
@@ -41,27 +46,25 @@ from aeon_ordinal.transformations._shapelet import (
     describe_words,
 )
 
-_DEFAULT_STRETCH = 0.1
-
 
 class ShapeletTreeClassifier(BaseOrdinalClassifier):
     """A decision tree that asks, at each node, whether a series holds a shape.
 
-    A node measures the z-normalised distance from its shapelet to the nearest window
-    of a series, and compares it with a threshold. Classes are nominal unless ``order``
-    is given or ``y`` is an ordered Categorical.
+    A node measures the distance from its shapelet to the nearest window of a series,
+    and compares it with a threshold. Probabilities are calibrated by cross-validation.
+    Classes are nominal unless ``order`` is given or ``y`` is an ordered Categorical.
 
     Parameters
     ----------
     search : {"auto", "exact", "random"}, default="auto"
-        ``"exact"`` gives each node the best of all subsequences of its cases.
-        ``"random"`` tries every length from a few hundred random starts, then refines
-        the best. ``"auto"`` is exact at the nodes where that is quick, and elsewhere
-        samples as many starts as keep the whole fit to about half a minute.
+        ``"auto"`` draws up to 12,000 candidates, prefers those that part the classes
+        by a wide margin, and prunes the tree. ``"random"`` does the same with an eighth
+        as many. ``"exact"`` is Ye and Keogh's search: each node gets the subsequence of
+        its cases that has the greatest gain.
     criterion : {"auto", "entropy", "ordinal"}, default="auto"
         What a split should reduce. ``"ordinal"`` is the mean entropy of "above grade
         k", which keeps near grades together. ``"auto"`` uses it if there is an
-        order and ``"entropy"`` if not, and also turns on ``stretch``.
+        order and ``"entropy"`` if not.
     min_length, max_length : int, default=3 and None
         Bounds on a shapelet's length, in time points.
     max_depth : int, optional
@@ -77,19 +80,22 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         an order, and ``"zero_one"`` without. A matrix is indexed ``[true, predicted]``,
         following ``order_`` or else ``classes_``. It can be changed after fitting.
     time_limit_in_minutes : float, optional
-        Time to share among the nodes. A seed does not reproduce a search that it cuts.
+        Time for the whole fit. A seed does not reproduce a search that it cuts.
     n_jobs : int, default=1
         Threads; -1 for all. They do not change the result.
     random_state : int, RandomState or None
-        The seed of the sampling.
+        The seed of the sampling. The exact search needs none.
     verbose : bool, default=False
         Whether to show progress.
     stretch : float, optional
         Judge each split also on copies of the cases that are longer and shorter by this
-        share, so that it depends less on chance details. By default 0.1 under
-        ``criterion="auto"``, and else 0. Use 0 where classes differ slightly in speed.
+        share. It suits classes whose shapes come at different speeds.
     class_weight : dict or "balanced", optional
         Weights of the classes, in the gain of a split and in a leaf's probabilities.
+    kinds : sequence of {"normalised", "raw", "slope"}, optional
+        The distances that a node may use. ``"normalised"`` compares shapes whatever
+        their level and size, ``"raw"`` compares the values, and ``"slope"`` compares
+        their changes. By default all three; the exact search has only the first.
 
     Attributes
     ----------
@@ -97,7 +103,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         The labels, sorted. The columns of ``predict_proba`` follow it.
     order_ : ndarray
         The grades, lowest first. A nominal tree has none.
-    shapelets_ : list of Shapelet
+    shapelets_ : list of TreeShapelet
         One for each split, root first. ``score`` is the split's gain in bits, on the
         training cases that reach it.
     tree_ : dict of ndarray
@@ -115,8 +121,8 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
     >>> from aeon.datasets import load_classification
     >>> X, y = load_classification("GunPoint", "train")
     >>> tree = ShapeletTreeClassifier(random_state=0).fit(X, y)
-    >>> tree.score(X, y)
-    1.0
+    >>> tree.score(X, y) > 0.95
+    True
     >>> tree.explain(X[:1])[0].steps[0].shapelet
     0
     """
@@ -145,6 +151,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         verbose: bool = False,
         stretch: float | None = None,
         class_weight: ClassWeight = None,
+        kinds: Sequence[str] | None = None,
     ) -> None:
         self.search = search
         self.criterion = criterion
@@ -161,12 +168,13 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         self.verbose = verbose
         self.stretch = stretch
         self.class_weight = class_weight
+        self.kinds = kinds
         super().__init__()
 
     @property
-    def shapelets_(self) -> list[Shapelet]:
+    def shapelets_(self) -> list[TreeShapelet]:
         self._check_is_fitted()
-        return build_shapelets(self._bank["values"], self._records)
+        return build_shapelets(self._bank["values"], self._records, TreeShapelet)
 
     @property
     def tree_(self) -> dict[str, np.ndarray]:
@@ -175,28 +183,30 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
 
     def distances(self, X: SeriesLike) -> np.ndarray:
         """Return the (case, shapelet) distances to all of ``shapelets_``."""
-        series, bank = pack(clean(self, X)), Shapelets(**self._bank)
-        if not len(bank.lengths):
-            return np.empty((series.n_cases, 0))
-        return nearest(series, bank, bool(self.circular), workers_of(self))[0].copy()
+        series, tree = pack(clean(self, X)), self._tree()
+        distances = np.empty((series.n_cases, len(tree.bank.lengths)))
+        for s, column in enumerate(distances.T):
+            column[:] = tree.match(s, series, workers_of(self))[0]
+        return distances
 
     def explain(self, X: SeriesLike) -> list[TreeExplanation]:
         """Return each case's path: the shapelets, where they match, and how closely."""
         cases = clean(self, X)
         paths: list[list[Step]] = [[] for _ in cases]
         leaves = np.zeros(len(cases), np.intp)
-        for node, reached, distances, starts, children in self._walk(cases):
+        visits = self._tree().walk(pack(cases), workers_of(self))
+        for node, reached, distances, starts, children in visits:
             s, limit = (
                 self._nodes[key][node].item() for key in ("shapelet", "threshold")
             )
-            channel, length = (
-                self._records[k][s].item() for k in ("channel", "length")
+            channel, length, kind = (
+                self._records[k][s].item() for k in ("channel", "length", "kind")
             )
             leaves[reached] = children
             matches = zip(reached, starts.tolist(), distances.tolist(), strict=True)
             for case, start, distance in matches:
                 step = s, channel, start, length, distance, limit, distance <= limit
-                paths[case].append(Step(*step))
+                paths[case].append(Step(*step, kind))
         decisions = self.classes_[self._predictions()].tolist()
         proba = self._by_class(self._proba[leaves])
         named = Terms.of_cases(self, X, len(cases))
@@ -237,10 +247,11 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         series, scale = pack(X), self._scale()
         labels, weights = np.searchsorted(self.classes_, y), np.empty(self.n_classes_)
         weights[labels] = case_weights(self.class_weight, scale.ranks, y)
-        self._nodes, found = self._grower(series, labels, weights).grow()
-        self._proba = smoothed_proba(self._nodes, weights)
+        grower = self._grower(series, labels, weights)
+        folds = make_folds(self._sketch(X), self._strata(y), groups)
+        tree, self._proba = grower.fit(folds, weights)
+        self._nodes, self._bank, found = tree.nodes, tree.bank._asdict(), tree.records
         places = [found[name] for name in ("case", "channel", "start", "length")]
-        self._bank = Shapelets.cut(series, *places)._asdict()
         index = WordIndex(SAX().fit(X)._symbolise(X), scale.ranks(y), len(scale))
         self._records = found | describe_words(index, *places)
 
@@ -255,30 +266,26 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         return np.searchsorted(self.classes_, self._decide(self._proba))
 
     def _leaves(self, X: Collection) -> np.ndarray:
-        leaves = np.zeros(len(X), np.intp)
-        for visit in self._walk(X):
-            leaves[visit.cases] = visit.children
-        return leaves
+        return self._tree().leaves(pack(X), workers_of(self))
 
-    def _walk(self, X: Collection) -> Iterator[Visit]:
+    def _tree(self) -> Tree:
         bank = Shapelets(**self._bank)
-        return walk(self._nodes, bank, pack(X), bool(self.circular), workers_of(self))
+        return Tree(self._nodes, self._records, bank, bool(self.circular))
 
     def _grower(
         self, series: Packed, labels: np.ndarray, weights: np.ndarray
     ) -> Grower:
-        check_choice(self.search, "search", ("auto", "exact", "random"))
-        depth = self.max_depth
+        check_choice(self.search, "search", SEARCHES)
         rules = self._rules(int(series.lengths.max()), weights)
+        # An exact tree samples only to calibrate, and is the same on every run.
+        seed = 0 if self.search == "exact" else draw_seed(self.random_state)
         grower = Grower(
-            series, labels, rules, self.search,
-            np.inf if depth is None else check_count(depth, "max_depth"),
+            series, labels, rules, self.search, self._kinds(),
             check_time_limit(self.time_limit_in_minutes),
-            np.random.default_rng(draw_seed(self.random_state)),
-            workers_of(self),
+            np.random.default_rng(seed), workers_of(self),
         )  # fmt: skip
         if self.search == "exact":
-            needed = grower.search_of(np.arange(len(labels))).exact_seconds
+            needed = grower.exact_search(np.arange(len(labels))).exact_seconds
             if needed > min(grower.seconds, MOST_EXACT_SECONDS):
                 raise ValueError(
                     f"An exact search of the root would take about {needed:,.1f} s. "
@@ -299,6 +306,7 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
         if not isinstance(self.circular, bool | np.bool_):
             raise TypeError(f"circular must be True or False; got {self.circular!r}.")
         min_leaf = check_count(self.min_samples_leaf, "min_samples_leaf")
+        depth = self.max_depth
         return Rules(
             self._groups(),
             shortest,
@@ -307,12 +315,21 @@ class ShapeletTreeClassifier(BaseOrdinalClassifier):
             bool(self.circular),
             self._stretches(),
             whole_weights(weights),
+            np.inf if depth is None else check_count(depth, "max_depth"),
         )
 
+    def _kinds(self) -> list[str]:
+        allowed = ["normalised"] if self.search == "exact" else list(KINDS)
+        kinds = allowed if self.kinds is None else np.ravel(self.kinds).tolist()
+        if not kinds or not all(kind in allowed for kind in kinds):
+            raise ValueError(
+                f"With search={self.search!r}, kinds must list one or more of "
+                f"{allowed}; got {self.kinds!r}."
+            )
+        return [kind for kind in allowed if kind in kinds]
+
     def _stretches(self) -> tuple[float, ...]:
-        stretch = self.stretch
-        if stretch is None:
-            stretch = _DEFAULT_STRETCH if self.criterion == "auto" else 0
+        stretch = 0 if self.stretch is None else self.stretch
         if not 0 <= check_scalar(stretch, "stretch", Real) < 1:
             raise ValueError(f"stretch must be at least 0 and below 1; got {stretch}.")
         return (1 - stretch, 1 + stretch) if stretch else ()

@@ -7,7 +7,26 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from aeon_ordinal._shapelets.tree.matching import KINDS
 from aeon_ordinal.classification._terms import Terms
+from aeon_ordinal.transformations import Shapelet
+
+
+@dataclass(frozen=True, eq=False)
+class TreeShapelet(Shapelet):
+    """A :class:`~aeon_ordinal.transformations.Shapelet`, and how a tree matches it.
+
+    Attributes
+    ----------
+    kind : {"normalised", "raw", "slope"}
+        Whether the Euclidean distance to a window is taken between their z-normalised
+        values, their values, or their slopes.
+    lag : int
+        The slopes of ``x`` are ``(x[lag:] - x[:-lag]) / lag``. It is 0 for other kinds.
+    """
+
+    kind: str
+    lag: int
 
 
 class Step(NamedTuple):
@@ -20,13 +39,15 @@ class Step(NamedTuple):
     distance: float
     threshold: float
     near: bool
+    kind: str = "normalised"
 
     def describe(self, terms: Terms, n_timepoints: int) -> str:
         side, sign = ("near", "<=") if self.near else ("far from", ">")
         when = terms.during(self.start, self.start + self.length, n_timepoints)
         return (
-            f"{side} shapelet {self.shapelet}: distance {self.distance:.4g} {sign} "
-            f"{self.threshold:.4g}, best match in {terms.channels[self.channel]} {when}"
+            f"{side} shapelet {self.shapelet}: {KINDS[self.kind]} "
+            f"{self.distance:.4g} {sign} {self.threshold:.4g}, "
+            f"best match in {terms.channels[self.channel]} {when}"
         )
 
 
@@ -62,7 +83,8 @@ class TreeExplanation:
 
         ``shapelet`` indexes ``shapelets_``. ``channel``, ``start`` and ``length``
         locate its best match in this case, which on a closed outline may wrap past the
-        end. ``near`` says whether ``distance <= threshold``.
+        end. ``near`` says whether ``distance <= threshold``, and ``kind`` which
+        distance that is, as in :class:`TreeShapelet`.
         """
         types = Step.__annotations__
         return pd.DataFrame(list(self.steps), columns=list(types)).astype(types)

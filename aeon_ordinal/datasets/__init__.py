@@ -11,6 +11,7 @@ from aeon_ordinal.datasets._load import (
     load_ordinal_splits,
 )
 from aeon_ordinal.datasets._metadata import with_metadata
+from aeon_ordinal.datasets._outlines import from_outlines
 from aeon_ordinal.datasets._sensor_log import make_sensor_log
 from aeon_ordinal.datasets._tables import from_long, from_wide
 from aeon_ordinal.datasets._windows import make_windows
@@ -22,6 +23,7 @@ __all__ = [
     "SERIES_KINDS",
     "SPECTRA_SETS",
     "from_long",
+    "from_outlines",
     "from_wide",
     "join_cases",
     "load_ordinal",

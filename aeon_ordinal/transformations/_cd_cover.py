@@ -139,7 +139,7 @@ class CDCoverShapeletTransform(MakesTable, BaseCollectionTransformer):
     @property
     def shapelets_(self) -> list[Shapelet]:
         self._check_is_fitted()
-        return build_shapelets(self._bank["values"], self._records)
+        return build_shapelets(self._bank["values"], self._records, Shapelet)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Return a name for each column of the output."""

@@ -41,15 +41,15 @@ class Shapelet:
     coverage: tuple[int, ...]
 
 
-def build_shapelets(
-    values: np.ndarray, records: dict[str, np.ndarray]
-) -> list[Shapelet]:
+def build_shapelets[S: Shapelet](
+    values: np.ndarray, records: dict[str, np.ndarray], record: type[S]
+) -> list[S]:
     """Make records from their values, end to end, and an array for each other field."""
     columns = {name: column.tolist() for name, column in records.items()}
     columns["coverage"] = list(map(tuple, columns["coverage"]))
     pieces = np.split(values.copy(), np.cumsum(records["length"]))[:-1]
     return [
-        Shapelet(piece, **{name: column[i] for name, column in columns.items()})
+        record(piece, **{name: column[i] for name, column in columns.items()})
         for i, piece in enumerate(pieces)
     ]
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aeon_ordinal._typing import SeriesLike
+from aeon_ordinal._shapelets.tree.matching import KINDS
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.transformations import CDCoverShapeletTransform
@@ -52,7 +53,7 @@ def plot_distances(
     --------
     >>> from aeon_ordinal.datasets import make_graded_series
     >>> X, y = make_graded_series(20, 30, random_state=0)
-    >>> plot_distances(ShapeletTreeClassifier().fit(X, y), X, y).get_xlabel()
+    >>> plot_distances(ShapeletTreeClassifier("exact").fit(X, y), X, y).get_xlabel()
     'Distance to shapelet 0'
     """
     check_model(model, CDCoverShapeletTransform, ShapeletTreeClassifier)
@@ -62,9 +63,10 @@ def plot_distances(
         paths = ([step.shapelet for step in why.steps] for why in model.explain(X))
         tested = np.array([shapelet in path for path in paths])
         thresholds = model.tree_["threshold"][model.tree_["shapelet"] == shapelet]
+        name = KINDS[model.shapelets_[shapelet].kind].capitalize()
     else:
         distances = model.transform(X)[:, shapelet]
-        tested, thresholds = np.ones(len(distances), bool), []
+        tested, thresholds, name = np.ones(len(distances), bool), [], "Distance"
     classes = Classes(model)
     ranks, n_rows = classes.ranks(y, len(distances)), len(classes.names)
     ax = one_panel(ax, (6.5, 1 + min(0.5 * n_rows, 2 + 0.22 * n_rows)))
@@ -85,7 +87,7 @@ def plot_distances(
         note = "" if tested.all() else "; pale cases do not reach this node"
         set_title(ax, f"Threshold {threshold:.3g}{note}")
     ax.set_yticks(range(n_rows), classes.names, **PLAIN)
-    label = f"Distance to shapelet {shapelet}"
+    label = f"{name} to shapelet {shapelet}"
     if model.metadata_["multivariate"]:
         label += f", in {Terms.of(model).channels[model.shapelets_[shapelet].channel]}"
     ax.set_xlabel(label, **PLAIN)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal._params import check_count
+from aeon_ordinal._shapelets.tree.matching import KINDS
 from aeon_ordinal.classification import (
     GradeExplanation,
     ShapeletTreeClassifier,
@@ -108,15 +109,16 @@ def _plot_path(
         )
         # A shapelet longer than the series has no one place in it.
         if shapes and step.length <= n_timepoints:
-            shape = _rescale(shapes[step.shapelet], series[times % n_timepoints])
+            match = series[times % n_timepoints]
+            shape = _rescale(shapes[step.shapelet], match, step.kind)
             panel.plot(
                 *wrap(times, shape, n_timepoints, clock), "--", color=INK, lw=1.2
             )
         side, sign = ("Near", "≤") if step.near else ("Far from", ">")
         set_title(
             panel,
-            f"{side} shapelet {step.shapelet}: distance {step.distance:.3g} {sign} "
-            f"{step.threshold:.3g}",
+            f"{side} shapelet {step.shapelet}: {KINDS[step.kind]} "
+            f"{step.distance:.3g} {sign} {step.threshold:.3g}",
         )
         panel.set_ylabel(why._terms.channels[step.channel], **PLAIN)
     if not why.steps:
@@ -145,9 +147,12 @@ def _shapes_on_path(
     return shapes
 
 
-def _rescale(shape: np.ndarray, match: np.ndarray) -> np.ndarray:
-    """Give a shapelet the level and spread of its match, as the distance does."""
-    return match.mean() + match.std() * (shape - shape.mean()) / (shape.std() or 1)
+def _rescale(shape: np.ndarray, match: np.ndarray, kind: str) -> np.ndarray:
+    """Give a shapelet the level and spread of its match, where the distance does."""
+    if kind == "raw":
+        return shape
+    gain = match.std() / (shape.std() or 1) if kind == "normalised" else 1
+    return match.mean() + gain * (shape - shape.mean())
 
 
 def _plot_grade(

@@ -1,6 +1,7 @@
 """A shapelet tree as text."""
 
 from aeon_ordinal._params import check_count
+from aeon_ordinal._shapelets.tree.matching import KINDS
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.visualisation._models import Classes, Node, walk_tree
@@ -13,7 +14,8 @@ def export_text(
 ) -> str:
     """Write a shapelet tree as rules. This needs no matplotlib.
 
-    Each prediction is followed by the training cases of each class that reach it.
+    A rule names its kind of distance, unless that is the z-normalised one. Each
+    prediction is followed by the training cases of each class that reach it.
 
     Parameters
     ----------
@@ -28,7 +30,8 @@ def export_text(
     --------
     >>> import numpy as np
     >>> X = np.array([[0, 0, 1, 0], [0, 1, 0, 0], [0, 1, 2, 3], [1, 2, 3, 4]])
-    >>> tree = ShapeletTreeClassifier().fit(X, ["peak", "peak", "ramp", "ramp"])
+    >>> y = ["peak", "peak", "ramp", "ramp"]
+    >>> tree = ShapeletTreeClassifier("exact").fit(X, y)
     >>> print(export_text(tree))  # doctest: +ELLIPSIS
     if distance to shapelet 0 <= ...:  # case ..., channel 0, t = ...
         predict ...
@@ -47,7 +50,7 @@ def export_text(
         else:
             s = shapelets[node.shapelet]
             rule = (
-                f"if distance to shapelet {node.shapelet} <= "
+                f"if {KINDS[s.kind]} to shapelet {node.shapelet} <= "
                 f"{node.threshold:.{digits}g}:  # case {s.case}, "
                 f"{channels[s.channel]}, t = {s.start}..{s.start + s.length - 1}"
             )

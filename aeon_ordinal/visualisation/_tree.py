@@ -3,9 +3,9 @@
 import numpy as np
 
 from aeon_ordinal._extras import import_extra
-from aeon_ordinal.classification import ShapeletTreeClassifier
+from aeon_ordinal._shapelets.tree.matching import KINDS
+from aeon_ordinal.classification import ShapeletTreeClassifier, TreeShapelet
 from aeon_ordinal.classification._terms import Terms
-from aeon_ordinal.transformations import Shapelet
 from aeon_ordinal.visualisation._canvas import GREY, INK, PLAIN, Axes, Style, one_panel
 from aeon_ordinal.visualisation._models import Classes, Node, shorten, walk_tree
 
@@ -26,7 +26,8 @@ def plot_tree(
 ) -> Axes:
     """Draw a tree: a shapelet at each split, and training cases at each leaf.
 
-    A case goes left if its distance to the shapelet is within the threshold.
+    A case goes left if its distance to the shapelet is within the threshold. A box
+    names its kind of distance, unless that is the z-normalised one.
 
     Parameters
     ----------
@@ -74,6 +75,8 @@ def plot_tree(
         else:
             shapelet = shapelets[node.shapelet]
             _draw_shapelet(ax, x, y, shapelet)
+            if shapelet.kind != "normalised":
+                ax.text(x, y - _HALF_HEIGHT + 0.07, KINDS[shapelet.kind], **text)
             heading = f"shapelet {node.shapelet}"
             if tree.metadata_["multivariate"]:
                 heading = f"{node.shapelet}: {shorten(channels[shapelet.channel], 13)}"
@@ -116,12 +119,15 @@ def _draw_box(ax: Axes, x: float, y: float, filled: bool) -> None:
     ax.add_patch(box)
 
 
-def _draw_shapelet(ax: Axes, x: float, y: float, shapelet: Shapelet) -> None:
+def _draw_shapelet(ax: Axes, x: float, y: float, shapelet: TreeShapelet) -> None:
     values, reach = shapelet.values, _HALF_WIDTH - _MARGIN
     heights = (values - (values.min() + values.max()) / 2) / (np.ptp(values) or 1)
-    room = 2 * (_HALF_HEIGHT - _MARGIN) - _HEADING + 0.02
+    caption = 0 if shapelet.kind == "normalised" else 0.09
+    room = 2 * (_HALF_HEIGHT - _MARGIN) - _HEADING + 0.02 - caption
     times = np.linspace(x - reach, x + reach, len(values))
-    ax.plot(times, y - _HEADING / 2 + room * heights, color=INK, linewidth=1.4)
+    ax.plot(
+        times, y - (_HEADING - caption) / 2 + room * heights, color=INK, linewidth=1.4
+    )
 
 
 def _draw_counts(

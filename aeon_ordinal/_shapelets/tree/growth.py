@@ -1,9 +1,9 @@
-"""Growing a tree, and walking cases down it."""
+"""Growing a tree, cross-validating it and pruning it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from time import perf_counter
 
 import numpy as np
 from tqdm import tqdm
@@ -11,153 +11,133 @@ from tqdm import tqdm
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import Shapelets
 from aeon_ordinal._shapelets.tree.impurity import Impurity
+from aeon_ordinal._shapelets.tree.margin import MarginSearch
 from aeon_ordinal._shapelets.tree.matching import nearest
-from aeon_ordinal._shapelets.tree.split import Clock, Rules, SplitSearch
-from aeon_ordinal._workers import Workers
+from aeon_ordinal._shapelets.tree.pool import Pool
+from aeon_ordinal._shapelets.tree.shrinkage import (
+    HeldOut,
+    calibrated_proba,
+    worthwhile_splits,
+)
+from aeon_ordinal._shapelets.tree.split import SplitSearch
+from aeon_ordinal._shapelets.tree.structure import Question, Rules, Tree
+from aeon_ordinal._workers import Workers, one_blas_thread
+from aeon_ordinal.learners._folds import Folds
 
-_DEFAULT_SECONDS = 24  # of estimated work, for the whole tree
-_LEVELS_AHEAD = 4  # a level gets this fraction of the time that is left
-_RANDOM_STEMS = 256
-_FOUND = {"case": int, "channel": int, "start": int, "length": int, "score": float}
+# For each search: its pool's size, and the share of a time limit that goes to the pool
+# and cross-validation. The exact search needs them only for its probabilities.
+SEARCHES = {"auto": (1.0, 0.8), "exact": (0.125, 0.2), "random": (0.125, 0.8)}
+
+type _Search = Callable[[np.ndarray], Question | None]
 
 
 @dataclass
 class Grower:
-    """Grows a tree level by level, sharing its time among the nodes."""
+    """Grows trees on one training set, level by level."""
 
     series: Packed
     labels: np.ndarray
     rules: Rules
     search: str
-    max_depth: float
+    kinds: Sequence[str]
     seconds: float
     rng: np.random.Generator
     workers: Workers
 
     def __post_init__(self) -> None:
-        self.clock = Clock(real=self.seconds < np.inf)
-        self.threads = Workers(self.workers.n_jobs)
+        self.started, self.threads = perf_counter(), Workers(self.workers.n_jobs)
 
-    def search_of(self, cases: np.ndarray) -> SplitSearch:
-        series, labels = self.series.take(cases), self.labels[cases]
-        return SplitSearch(series, labels, self.rules, self.clock, self.threads)
+    def fit(self, folds: Folds, weights: np.ndarray) -> tuple[Tree, np.ndarray]:
+        """Return the tree and its (node, class) probabilities."""
+        effort, share = SEARCHES[self.search]
+        everything = np.arange(len(self.labels))
+        with one_blas_thread():
+            pool = Pool.draw(
+                self.series, self.rules, self.kinds, effort, self._after(share / 2),
+                self.rng, self.workers,
+            )  # fmt: skip
+            trials = self._cross_validate(pool, folds.tests, self._after(share))
+            is_exact = self.search == "exact"
+            search = self._exact if is_exact else self._margins(pool, everything)
+            counts, questions = self._grow(everything, search, self._after(1))
+        tree = Tree.of(counts, questions, self.series, self.rules.circular)
+        units = folds.units if folds.grouped else None
+        proba = calibrated_proba(tree.nodes, trials, self.labels, weights, units)
+        return (tree, proba) if is_exact else self._prune(tree, questions, proba)
 
-    def grow(self) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-        """Return arrays by node, and arrays by shapelet."""
-        waiting = deque([(np.arange(len(self.labels)), 0)])
+    def exact_search(self, cases: np.ndarray) -> SplitSearch:
+        return SplitSearch(self.series.take(cases), self.labels[cases], self.rules)
+
+    def _after(self, share: float) -> float:
+        return self.started + share * self.seconds
+
+    def _margins(self, pool: Pool, training: np.ndarray) -> _Search:
+        own = pool.of_cases(training)
+        return MarginSearch(
+            own, self.labels, training, self.rules, self.rng, self.threads
+        )
+
+    def _exact(self, cases: np.ndarray) -> Question | None:
+        search = self.exact_search(cases)
+        best = search.run(self.workers, self._after(1))
+        place = cases[best.case], best.channel, best.start, best.length
+        return Question(*place, best.threshold) if best.length else None
+
+    def _cross_validate(
+        self, pool: Pool, tests: list[np.ndarray], deadline: float
+    ) -> list[HeldOut]:
+        trials: list[HeldOut] = []
+        for test in tqdm(tests, "Folds", leave=False, disable=not self.workers.verbose):
+            training, held, now = *map(np.flatnonzero, (~test, test)), perf_counter()
+            until = now + (deadline - now) / (len(tests) - len(trials))
+            grown = self._grow(training, self._margins(pool, training), until)
+            tree = Tree.of(*grown, self.series, self.rules.circular)
+            leaves = tree.leaves(self.series.take(held), self.threads)
+            trials.append(HeldOut(tree.nodes, held, leaves))
+        return trials
+
+    def _grow(
+        self, training: np.ndarray, search: _Search, deadline: float
+    ) -> tuple[np.ndarray, list[Question | None]]:
+        """Return each node's class counts and question. The root is always tried."""
+        waiting = deque([(training, 0)])
         counts: list[np.ndarray] = []
-        inner: dict[int, float] = {}
-        found = []
+        questions: list[Question | None] = []
         while waiting:
-            n_waiting = sum(len(cases) for cases, _ in waiting if self._is_open(cases))
             cases, depth = waiting.popleft()
             counts.append(np.bincount(self.labels[cases], None, len(self.rules.groups)))
-            in_time = not depth or self.clock() < self.seconds
-            if not (self._is_open(cases) and depth < self.max_depth and in_time):
+            questions.append(None)
+            is_open = (
+                len(cases) >= 2 * self.rules.min_leaf
+                and np.ptp(self.labels[cases]) > 0
+                and depth < self.rules.max_depth
+                and (not depth or perf_counter() < deadline)
+            )
+            if not is_open or not (question := search(cases)):
                 continue
-            search = self.search_of(cases)
-            levels = min(_LEVELS_AHEAD, self.max_depth - depth)
-            self._run(search, len(cases) / n_waiting / levels, len(counts) - 1)
-            if (best := search.best).length:
-                place = cases[best.case], best.channel, best.start, best.length
-                near = self._is_near(cases, place, best.threshold)
-                groups, weights = self.rules.groups, self.rules.weights
-                gain = Impurity.of(self.labels[cases], groups, weights=weights).gain(
-                    near
-                )
-                found.append((*place, gain))
-                inner[len(counts) - 1] = best.threshold
+            near = self._is_near(cases, question)
+            if min(near.sum(), (~near).sum()) >= self.rules.min_leaf:
+                questions[-1] = question._replace(score=self._gain(cases, near))
                 waiting += (cases[near], depth + 1), (cases[~near], depth + 1)
-        table = np.array(found, list(_FOUND.items()))
-        return _link(counts, inner), {name: table[name].copy() for name in _FOUND}
+        return np.array(counts), questions
 
-    def _is_near(self, cases: np.ndarray, place: tuple, threshold: float) -> np.ndarray:
-        shapelet = Shapelets.cut(self.series, *np.array(place)[:, None])
-        series, circular = self.series.take(cases), self.rules.circular
-        return nearest(series, shapelet, circular, self.threads)[0][:, 0] <= threshold
+    def _is_near(self, cases: np.ndarray, question: Question) -> np.ndarray:
+        shapelet = Shapelets.cut(self.series, *np.array(question[:4])[:, None])
+        distances, _ = nearest(
+            self.series.take(cases), shapelet, self.rules.circular, self.threads,
+            question.kind, question.lag,
+        )  # fmt: skip
+        return distances[:, 0] <= question.threshold
 
-    def _is_open(self, cases: np.ndarray) -> bool:
-        return len(cases) >= 2 * self.rules.min_leaf and np.ptp(self.labels[cases]) > 0
+    def _gain(self, cases: np.ndarray, near: np.ndarray) -> float:
+        groups, weights = self.rules.groups, self.rules.weights
+        return Impurity.of(self.labels[cases], groups, weights=weights).gain(near)
 
-    def _run(self, search: SplitSearch, fraction: float, node: int) -> None:
-        now, needed = self.clock(), search.exact_seconds
-        budget = self.seconds if self.clock.real else _DEFAULT_SECONDS
-        seconds = fraction * max(budget - now, 0)
-        is_quick = self.search == "auto" and needed <= max(seconds, 0.01)
-        with tqdm(
-            desc=f"Node {node}",
-            total=needed if is_quick or self.search == "exact" else None,
-            bar_format="{l_bar}{bar}| {elapsed}",
-            leave=False,
-            disable=not self.workers.verbose,
-        ) as bar:
-            search.progress = lambda done: bar.update(min(done, bar.total - bar.n))
-            if self.search == "exact":
-                search.exact(self.seconds)
-            elif is_quick:
-                # Masses of tied distances can take far longer than the estimate.
-                search.exact(min(now + 2 * seconds + 0.1, self.seconds))
-            else:
-                bar.total = min(needed, seconds)
-                most = _RANDOM_STEMS if self.search == "random" else len(search.rooms)
-                search.sample(now + seconds, most, self.rng)
-
-
-def _link(counts: list[np.ndarray], inner: dict[int, float]) -> dict[str, np.ndarray]:
-    """Level by level, the children of the k-th inner node are 2k + 1 and 2k + 2."""
-    shapelet, threshold = np.full(len(counts), -1), np.full(len(counts), np.nan)
-    shapelet[list(inner)] = np.arange(len(inner))
-    threshold[list(inner)] = list(inner.values())
-    return {
-        "left": np.where(shapelet < 0, -1, 2 * shapelet + 1),
-        "right": np.where(shapelet < 0, -1, 2 * shapelet + 2),
-        "shapelet": shapelet,
-        "threshold": threshold,
-        "counts": np.array(counts),
-    }
-
-
-def smoothed_proba(tree: dict[str, np.ndarray], weights: np.ndarray) -> np.ndarray:
-    """Each node's class probabilities, smoothed by one case like its parent."""
-    counts = tree["counts"] * weights
-    proba = counts / counts[0].sum()
-    for parent in np.flatnonzero(tree["left"] >= 0):
-        for node in tree["left"][parent], tree["right"][parent]:
-            proba[node] = (counts[node] + proba[parent]) / (counts[node].sum() + 1)
-    return proba
-
-
-class Visit(NamedTuple):
-    """The cases that reach an inner node, and how its shapelet matches them."""
-
-    node: int
-    cases: np.ndarray
-    distances: np.ndarray
-    starts: np.ndarray
-    children: np.ndarray
-
-
-def walk(
-    tree: dict[str, np.ndarray],
-    bank: Shapelets,
-    series: Packed,
-    circular: bool,
-    workers: Workers,
-) -> Iterator[Visit]:
-    """Visit inner nodes, parents first, matching only the cases that reach each."""
-    ends = np.cumsum(bank.lengths)
-    waiting = deque([(0, np.arange(series.n_cases))])
-    while waiting:
-        node, cases = waiting.popleft()
-        if (s := tree["shapelet"][node]) < 0 or not len(cases):
-            continue
-        values = bank.values[ends[s] - bank.lengths[s] : ends[s]]
-        shapelet = Shapelets(values, *(field[s : s + 1] for field in bank[1:]))
-        here = series.take(cases) if node else series
-        distances, starts = (
-            a[:, 0] for a in nearest(here, shapelet, circular, workers)
-        )
-        near = distances <= tree["threshold"][node]
-        left, right = tree["left"][node], tree["right"][node]
-        yield Visit(node, cases, distances, starts, np.where(near, left, right))
-        waiting += (left, cases[near]), (right, cases[~near])
+    def _prune(
+        self, tree: Tree, questions: list[Question | None], proba: np.ndarray
+    ) -> tuple[Tree, np.ndarray]:
+        nodes, is_split = tree.nodes, worthwhile_splits(tree.nodes, proba)
+        kept = np.sort(np.r_[0, nodes["left"][is_split], nodes["right"][is_split]])
+        asked = [questions[node] if is_split[node] else None for node in kept]
+        pruned = Tree.of(nodes["counts"][kept], asked, self.series, tree.circular)
+        return pruned, proba[kept]

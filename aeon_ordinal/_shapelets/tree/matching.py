@@ -8,15 +8,37 @@ from aeon_ordinal._packed import Packed, spans
 from aeon_ordinal._shapelets.distance import DISTANCE, POSITION, Shapelets, match
 from aeon_ordinal._workers import Workers
 
+# The kinds of distance, and what rules and plots call each.
+KINDS = {"normalised": "distance", "raw": "raw distance", "slope": "slope distance"}
+
 
 def nearest(
-    series: Packed, shapelets: Shapelets, circular: bool, workers: Workers
+    series: Packed,
+    shapelets: Shapelets,
+    circular: bool,
+    workers: Workers,
+    kind: str = "normalised",
+    lag: int = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the (case, shapelet) z-normalised distances, and where matches start."""
+    """Return the (case, shapelet) distances, and where matches start."""
     if circular:
         series = extend(series, shapelets.lengths.max() - 1, circular)
-    found = match(series, shapelets, True, workers)
+    if kind == "slope":
+        series = _slopes(series, lag)
+        own = _slopes(Packed.of(shapelets.values, shapelets.lengths, 1), lag)
+        shapelets = shapelets._replace(values=own.values, lengths=own.lengths)
+    found = match(series, shapelets, kind == "normalised", workers)
     return found[:, :, DISTANCE], found[:, :, POSITION].astype(np.intp)
+
+
+def _slopes(series: Packed, lag: int) -> Packed:
+    """The change from each point to the one ``lag`` later, for each step between."""
+    lengths = np.maximum(series.lengths - lag, 1)
+    sizes = lengths.repeat(series.n_channels)
+    firsts = spans(series.offsets[:-1], sizes)
+    lasts = np.minimum(firsts + lag, (series.offsets[1:] - 1).repeat(sizes))
+    slopes = (series.values[lasts] - series.values[firsts]) / lag
+    return Packed.of(slopes, lengths, series.n_channels)
 
 
 def extend(series: Packed, extra: int, circular: bool) -> Packed:
