@@ -1,5 +1,7 @@
 """ShapeletTreeClassifier, as a user sees it."""
 
+from functools import partial
+
 import numpy as np
 import oracles
 import pandas as pd
@@ -7,11 +9,15 @@ import pytest
 from aeon.datasets import load_classification
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps, profile, ragged
+from sklearn.metrics import log_loss
 
 from aeon_ordinal._shapelets.sax import spell
-from aeon_ordinal._shapelets.tree import growth, split
-from aeon_ordinal.classification import ShapeletTreeClassifier as Tree
+from aeon_ordinal._shapelets.tree import growth, pool
+from aeon_ordinal._shapelets.tree import structure as walking
+from aeon_ordinal.classification import ShapeletTreeClassifier
+from aeon_ordinal.datasets import with_metadata
 
+Tree = partial(ShapeletTreeClassifier, random_state=0)
 X, Y = bumps(48, n_channels=2)
 WORDS = np.array(["none", "mild", "moderate", "severe"])
 SAME = np.ones((10, 1, 8))
@@ -52,7 +58,7 @@ def test_the_arrays_describe_the_training_cases(search):
 
 
 def test_records_are_those_of_the_transform():
-    tree = Tree(criterion="entropy", order=WORDS).fit(X, WORDS[Y])
+    tree = Tree("exact", "entropy", order=WORDS).fit(X, WORDS[Y])
     for s, found in zip(tree.shapelets_, tree.distances(X).T, strict=True):
         texts = [spell(oracles.sax(x[s.channel], 1, 10)) for x in X]
         assert_array_equal(s.values, X[s.case, s.channel, s.start :][: s.length])
@@ -64,37 +70,57 @@ def test_records_are_those_of_the_transform():
     assert tree.shapelets_[0].score == pytest.approx(gain)
 
 
-def test_the_default_is_exact_on_small_data():
-    expected = structure(Tree("exact").fit(X, Y))
-    assert all(structure(Tree(random_state=k).fit(X, Y)) == expected for k in range(2))
+def test_the_exact_tree_needs_no_seed_and_ignores_threads():
+    one, two = (Tree("exact", n_jobs=k, random_state=k).fit(X, Y) for k in (1, 2))
+    assert structure(one) == structure(two)
+    assert_array_equal(one.predict_proba(X), two.predict_proba(X))
 
 
-def test_large_data_is_sampled_alike_on_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr(growth, "_DEFAULT_SECONDS", 0.3)
+def test_candidates_are_sampled_alike_on_any_number_of_threads():
     series, y = bumps(300, n_channels=2)
     one, two, other = (
-        Tree(n_jobs=n_jobs, random_state=seed).fit(series, y)
+        Tree("random", n_jobs=n_jobs, random_state=seed).fit(series, y)
         for n_jobs, seed in [(1, 0), (2, 0), (1, 1)]
     )
     assert structure(one) == structure(two) != structure(other)
     assert one.score(*bumps(100, n_channels=2, seed=1)) > 0.6
 
 
-def test_refining_ends_at_a_local_best():
-    tree = Tree("random", "entropy", max_depth=1, random_state=0).fit(*bumps(200))
-    series, y = bumps(200)
-    found = tree.shapelets_[0]
-    for start in range(
-        max(0, found.start - 8), min(found.start + 8, 40 - found.length)
-    ):
-        values = series[found.case, 0, start:][: found.length]
-        distances = np.array([profile(values, x[0], True).min() for x in series])
-        assert oracles.information_gain(distances, y) <= found.score + 1e-8
+def test_a_wide_margin_beats_a_perfect_split_by_a_hair():
+    y = np.arange(40) % 2
+    series = np.zeros((40, 2, 8))
+    series[:, 0] = np.linspace(0, 1, 40)[np.argsort(y, kind="stable").argsort(), None]
+    series[:, 1] = np.r_[1, y[1:]][:, None]  # far apart, but for one case
+    assert Tree(max_depth=1).fit(series, y).shapelets_[0].channel == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "signal", "nuisance"),
+    [
+        ("raw", "level", None),
+        ("slope", "size", "level"),
+        ("normalised", "shape", "all"),
+    ],
+)
+def test_each_kind_of_distance_is_chosen_where_it_is_needed(kind, signal, nuisance):
+    rng, y, t = np.random.default_rng(0), np.arange(140) % 2, np.arange(30)
+    wave = np.sin(t * (1 + (signal == "shape") * y[:, None]) / 2)
+    series = wave * (1 + (signal == "size") * y[:, None])
+    series += (signal == "level") * y[:, None]
+    if nuisance == "all":
+        series *= 10 ** rng.uniform(-2, 2, (140, 1))
+    if nuisance:
+        series += rng.normal(0, 100, (140, 1))
+    series += rng.normal(0, 0.02, series.shape) * series.std(axis=1, keepdims=True)
+    tree = Tree().fit(series[:40], y[:40])
+    assert [s.kind for s in tree.shapelets_] == [kind]
+    assert tree.score(series[40:], y[40:]) == 1
 
 
 def test_a_time_limit_stops_the_search_and_the_growth(monkeypatch):
     ticks = iter(range(10**6))
-    monkeypatch.setattr(split, "perf_counter", lambda: next(ticks))
+    for module in growth, pool:
+        monkeypatch.setattr(module, "perf_counter", lambda: next(ticks))
     noise = np.random.default_rng(0).normal(size=(300, 1, 200))
     tree = Tree(time_limit_in_minutes=1, random_state=0).fit(noise, np.arange(300) % 3)
     assert tree.shapelets_
@@ -107,14 +133,14 @@ def test_a_long_limit_ends_with_the_candidates():
 
 
 def test_prediction_matches_only_the_shapelets_on_a_path(monkeypatch):
-    tree, matched, nearest = Tree().fit(X, Y), [], growth.nearest
+    tree, matched, nearest = Tree().fit(X, Y), [], walking.nearest
 
     def count(series, shapelets, *settings):
         matched.append(series.n_cases * len(shapelets.lengths))
         return nearest(series, shapelets, *settings)
 
     steps = sum(len(descend(tree.tree_, row)) - 1 for row in tree.distances(X))
-    monkeypatch.setattr(growth, "nearest", count)
+    monkeypatch.setattr(walking, "nearest", count)
     tree.predict(X)
     assert sum(matched) == steps < len(X) * len(tree.shapelets_)
 
@@ -153,12 +179,39 @@ def test_leaves_decide_by_cost(settings, expected):
     assert tree.predict(SAME[:1]) == expected
 
 
-def test_a_leaf_counts_one_more_case_like_its_parent():
-    tree = Tree(max_depth=1).fit(X, Y)
-    counts = tree.tree_["counts"][1:]
-    expected = (counts + 0.25) / (counts.sum(axis=1, keepdims=True) + 1)
-    far = tree.distances(X)[:, 0] > tree.tree_["threshold"][0]
-    assert_allclose(tree.predict_proba(X), expected[far.astype(int)])
+@pytest.mark.parametrize("search", ["auto", "exact"])
+@pytest.mark.parametrize("sizes", [(25, 25, 25, 25), (60, 20)])
+def test_noise_gives_nearly_the_priors(search, sizes):
+    rng, y = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    priors, truth = np.array(sizes) / len(y), np.tile(y, 5)
+    tree = Tree(search).fit(rng.normal(size=(len(y), 1, 16)), y)
+    proba = tree.predict_proba(rng.normal(size=(len(truth), 1, 16)))
+    assert np.abs(proba - priors).max() < 0.05
+    assert log_loss(truth, proba) < -np.log(priors[truth]).mean() + 0.01
+
+
+@pytest.mark.parametrize("search", ["auto", "exact"])
+def test_confidence_follows_accuracy_where_labels_are_unreliable(search):
+    rng = np.random.default_rng(0)
+    series, y = bumps(1200)
+    y = np.where(rng.random(1200) < 0.3, rng.integers(4, size=1200), y)
+    series = series[:, :, 8:24]
+    tree = Tree(search).fit(series[:200], y[:200])
+    confidence = tree.predict_proba(series[200:]).max(axis=1).mean()
+    assert confidence == pytest.approx(tree.score(series[200:], y[200:]), abs=0.08)
+
+
+def test_repeats_of_a_subject_are_no_evidence():
+    rng = np.random.default_rng(0)
+    groups = rng.permutation(160) % 40
+    series = rng.normal(size=(40, 1, 16))[groups] + rng.normal(0, 0.05, (160, 1, 16))
+    tree = Tree("random").fit(with_metadata(series, groups=groups), groups % 4)
+    assert tree.predict_proba(series).max() < 0.35
+
+
+def test_splits_that_fit_only_noise_are_pruned():
+    noise, y = np.random.default_rng(0).normal(size=(80, 1, 16)), np.arange(80) % 4 > 0
+    assert Tree().fit(noise, y).shapelets_ == []
 
 
 def test_a_tree_with_no_split_still_answers():
@@ -167,7 +220,7 @@ def test_a_tree_with_no_split_still_answers():
     assert tree.distances(SAME).shape == (10, 0)
     assert tree.rank_shapelets().empty
     explanation = tree.explain(SAME)[0]
-    assert explanation.to_frame().shape == (0, 7)
+    assert explanation.to_frame().shape == (0, 8)
     assert "no split" in str(explanation)
 
 
@@ -204,6 +257,9 @@ def test_rotation_does_not_matter_to_closed_outlines():
         ({"max_depth": 0}, "max_depth"),
         ({"min_samples_leaf": 0.5}, "min_samples_leaf"),
         ({"circular": "no"}, "circular"),
+        ({"kinds": []}, "kinds"),
+        ({"kinds": ["raw", "bent"]}, "kinds"),
+        ({"search": "exact", "kinds": ["raw"]}, "kinds.*normalised"),
         ({"stretch": 1}, "stretch"),
         ({"stretch": np.nan}, "stretch"),
         ({"time_limit_in_minutes": -1}, "time_limit_in_minutes"),

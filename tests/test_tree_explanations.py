@@ -2,6 +2,7 @@
 
 import pickle
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -10,6 +11,12 @@ from scipy.stats import entropy
 from sklearn.exceptions import NotFittedError
 
 from aeon_ordinal.classification import ShapeletTreeClassifier
+from aeon_ordinal.visualisation import (
+    export_text,
+    plot_distances,
+    plot_explanation,
+    plot_tree,
+)
 
 PATTERNS = {
     "wave": 3 * np.sin(np.linspace(0, 2 * np.pi, 12)),
@@ -32,9 +39,17 @@ X, Y, STARTS = planted(1)
 MARKED = np.flatnonzero(Y != "plain")
 
 
-@pytest.fixture(scope="module")
-def tree():
-    return ShapeletTreeClassifier(max_length=16).fit(*planted(0)[:2])
+@pytest.fixture(scope="module", params=["normalised", "raw", "slope"])
+def tree(request):
+    tree = ShapeletTreeClassifier(max_length=16, kinds=[request.param], random_state=0)
+    return tree.fit(*planted(0)[:2])
+
+
+def compared(values, shapelet):
+    """What the distance of this shapelet's kind sees of some values."""
+    if shapelet.kind == "slope":
+        return (values[shapelet.lag :] - values[: -shapelet.lag]) / shapelet.lag
+    return values if shapelet.kind == "raw" else z_normalise(values)
 
 
 def top_match(explanation):
@@ -49,7 +64,9 @@ def test_a_path_replays_the_prediction(tree):
         node = 0
         for step in explanation.to_frame().itertuples():
             window = x[step.channel, step.start : step.start + step.length]
-            gaps = z_normalise(window) - z_normalise(shapelets[step.shapelet].values)
+            s = shapelets[step.shapelet]
+            gaps = compared(window, s) - compared(s.values, s)
+            assert step.kind == s.kind
             assert step.distance == pytest.approx(np.linalg.norm(gaps))
             assert step.shapelet == nodes["shapelet"][node]
             assert step.threshold == nodes["threshold"][node]
@@ -105,3 +122,19 @@ def test_input_is_checked_as_in_predict(tree, method):
         getattr(ShapeletTreeClassifier(), method)(X)
     with pytest.raises(ValueError, match="1 channel"):
         getattr(tree, method)(X[:, :1])
+
+
+def test_rules_and_plots_show_the_kind_of_distance(tree):
+    root, why = tree.shapelets_[0], tree.explain(X[:1])[0]
+    name = "distance" if root.kind == "normalised" else f"{root.kind} distance"
+    assert export_text(tree).startswith(f"if {name} to shapelet 0")
+    assert f"shapelet 0: {name}" in str(why)
+    assert plot_distances(tree, X, Y).get_xlabel().startswith(name.capitalize())
+    captions = [text.get_text() for text in plot_tree(tree).texts]
+    assert (name in captions) == (root.kind != "normalised")
+    panel = plot_explanation(why, tree=tree)[0]
+    assert f"shapelet 0: {name}" in panel.get_title("left")
+    match, drawn = (line.get_ydata() for line in panel.lines[1:])
+    gaps = compared(match, root) - compared(drawn, root)
+    assert np.linalg.norm(gaps) == pytest.approx(why.steps[0].distance)
+    plt.close("all")

@@ -10,14 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import profile, ragged, rngs
+from scipy.stats import entropy
 
 from aeon_ordinal._lanes import WIDTH
 from aeon_ordinal._series import pack
 from aeon_ordinal._shapelets.distance import Shapelets
 from aeon_ordinal._shapelets.tree.bounds import _sort_lanes, best_placing
 from aeon_ordinal._shapelets.tree.impurity import Impurity, each_boundary, each_class
+from aeon_ordinal._shapelets.tree.margin import SOFTNESS, SoftEntropy
 from aeon_ordinal._shapelets.tree.matching import nearest, stretched
-from aeon_ordinal._shapelets.tree.split import Clock, Rules, SplitSearch
+from aeon_ordinal._shapelets.tree.split import SplitSearch
+from aeon_ordinal._shapelets.tree.structure import Rules
 from aeon_ordinal._shapelets.tree.sweep import Sweep
 from aeon_ordinal._workers import Workers
 from aeon_ordinal.classification import ShapeletTreeClassifier
@@ -117,10 +120,8 @@ def test_pruning_never_changes_the_split(rng, n_classes, flavour, circular, ordi
         [(), (0.9, 1.1)][rng.integers(2)],
         [None, rng.integers(1, 9, n_classes)][rng.integers(2)],
     )
-    pruned, brute = (
-        SplitSearch(pack(X), y, rules, Clock(False), Workers()) for _ in range(2)
-    )
-    pruned.exact()
+    pruned, brute = (SplitSearch(pack(X), y, rules) for _ in range(2))
+    pruned.run(Workers(rng.integers(1, 3)))
     counts = brute.rooms - shortest + 1
     lengths = np.concatenate([shortest + np.arange(count) for count in counts])
     brute.settle(np.repeat(np.arange(len(counts)), counts), lengths)
@@ -191,3 +192,34 @@ def test_stretched_copies_are_linear_interpolations(rng, circular):
         m = x.shape[1]
         times = np.linspace(0, m - 1 + circular, round(m * factor), not circular)
         assert_allclose(copy, [np.interp(times, range(m), row, period=m) for row in x])
+
+
+@given(rngs, st.integers(2, 5), st.booleans())
+def test_the_soft_gain_follows_its_formula(rng, n_classes, ordinal):
+    y, weights = rng.permutation(12) % n_classes, rng.uniform(0.1, 1, 12)
+    groups = each_boundary(np.arange(n_classes)) if ordinal else each_class(n_classes)
+    distances, threshold = rng.uniform(0, 3, 12), rng.uniform(0, 3)
+    spread = np.sqrt(np.cov(distances, aweights=weights, ddof=0))
+    margins = (threshold - distances) / (SOFTNESS * spread)
+    near = (1 + margins / np.hypot(1, margins)) / 2
+
+    def bits(target, shares):
+        masses = np.bincount(target, weights * shares) / weights.sum()
+        return masses.sum() * entropy(masses, base=2)
+
+    expected = [bits(t, 1) - bits(t, near) - bits(t, 1 - near) for t in groups[y].T]
+    found = SoftEntropy.of(groups[y], weights).gains(
+        distances[:, None].astype("f4"), np.array([[threshold]], "f4")
+    )
+    assert found.item() == pytest.approx(np.mean(expected), abs=1e-5)
+
+
+@given(rngs, st.integers(1, 4), st.integers(1, 9), st.booleans())
+def test_slope_distances_are_those_between_changes(rng, lag, extra, circular):
+    X, values = ragged(rng, 3, 2, 13, 25), rng.normal(size=lag + extra)
+    shapelet = Shapelets(values, *np.array([[len(values)], [1], [1]]))
+    found = nearest(pack(X), shapelet, circular, Workers(), "slope", lag)[0][:, 0]
+    for x, distance in zip(X, found, strict=True):
+        row = np.resize(x[1], x.shape[1] + circular * (len(values) - 1))
+        slopes = ((a[lag:] - a[:-lag]) / lag for a in (values, row))
+        assert distance == pytest.approx(profile(*slopes, False).min(), abs=1e-4)

@@ -23,7 +23,7 @@ def from_outlines(
     ----------
     outlines : iterable of array-like of shape (n_points, 2)
         The x and y of each outline's points, in order and in either direction. The
-        last point is joined to the first. Outlines may differ in their number of points.
+        last point is joined to the first. Their number may vary.
     n_timepoints : int, default=128
         The length of each series.
     signal : {"radius", "angle"}, default="radius"

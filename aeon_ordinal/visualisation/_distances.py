@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aeon_ordinal._typing import SeriesLike
 from aeon_ordinal._shapelets.tree.matching import KINDS
+from aeon_ordinal._typing import SeriesLike
 from aeon_ordinal.classification import ShapeletTreeClassifier
 from aeon_ordinal.classification._terms import Terms
 from aeon_ordinal.transformations import CDCoverShapeletTransform

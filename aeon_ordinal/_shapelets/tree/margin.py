@@ -19,7 +19,7 @@ _COARSE, _FINE = 8, 64  # thresholds that are tried for each candidate, and the 
 _LEAST_RANGE = 1e-5  # distances that lie relatively closer differ only by rounding
 _LEAST_MINORITY = 0.02  # of a class; it keeps a tree small however many the cases are
 _MOST_OUTSIDERS = 32
-_RIVALS, _RIVAL_GAIN = 0.01, 0.75  # the best share of a pool, if near the best gain
+_RIVALS, _RIVAL_GAIN = 0.01, 0.5  # the best share of a pool, if near the best gain
 _BLOCK = 2**15  # distances that are scored at once, so that they stay in the cache
 
 
@@ -123,7 +123,7 @@ class MarginSearch:
     def _try(
         self, distances: np.ndarray, n_own: int, criterion: SoftEntropy, count: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the gains of evenly spaced thresholds that fill both leaves, and them."""
+        """Return gains, and their thresholds: even steps that fill both leaves."""
         own, fewest = distances[:n_own], self.rules.min_leaf
         if fewest > 1:
             own = np.sort(own, axis=0)[fewest - 1 : n_own - fewest + 1]

@@ -48,6 +48,10 @@ def calibrated_proba(
     if units is not None:
         evidence /= _design_effect(gains[len(gains) // 2, len(_TRUSTS) // 2], units)
     kept = softmax(_LOG_PRIOR + evidence) @ _TRUSTS
+    # So few cases cannot tell a trust of half its standard error from none. Keeping
+    # that much lets leaves decide between classes that are about equally common.
+    least = 0.5 / np.sqrt(len(labels) * max(1, len(priors) - 1))
+    kept[0] += max(0, least - kept.sum())
     moves = _smoothed(nodes, weights, priors) - priors
     return priors + (kept[:, None, None] * moves).sum(axis=0)
 
