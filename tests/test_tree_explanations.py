@@ -88,7 +88,8 @@ def test_the_top_match_lies_on_the_pattern_and_moves_with_it(tree):
         assert top_match(shifted[case])["start"] == match["start"] + 10
 
 
-def test_erasing_the_top_match_matters_more_than_erasing_at_random(tree):
+def test_erasing_the_top_match_matters_more_than_erasing_at_random():
+    tree = ShapeletTreeClassifier(max_length=16, random_state=0).fit(*planted(0)[:2])
     rng = np.random.default_rng(0)
     top, anywhere = X[MARKED], X[MARKED]
     for case, explanation in enumerate(tree.explain(X[MARKED])):

@@ -1,7 +1,8 @@
 """A tree's probabilities, drawn towards the priors as far as held-out cases ask.
 
-A node's class counts are smoothed with ``strength`` cases like its parent. The result
-is mixed with the priors, and keeps a share ``trust``. Neither is fixed: the answer is
+A node's class counts are smoothed towards its parent's probabilities, so that a node
+with fewer cases than ``strength`` mostly follows its parent. The result is mixed with
+the priors, and keeps a share ``trust``. Neither is fixed: the answer is
 the posterior mean over a grid of both, given the cases that cross-validation held out.
 """
 
@@ -16,6 +17,7 @@ _TRUSTS = np.linspace(0, 1, 21)
 # Before any evidence, one tree in four has learned nothing, and the rest lean to trust.
 _TRUST_PRIOR = np.where(_TRUSTS, _TRUSTS**6 / (_TRUSTS**6).sum(), 1 / 3)
 _LOG_PRIOR = np.log(np.outer(1 / _STRENGTHS, _TRUST_PRIOR))
+_LEAST_PULL = 0.125  # cases like its parent that even a large node counts
 _LEAST_EVIDENCE = 2.0  # in nats, for a split that changes no likeliest class
 
 
@@ -64,8 +66,9 @@ def _smoothed(
     proba = np.tile(priors, (len(strengths), len(counts), 1))
     for parent in np.flatnonzero(nodes["left"] >= 0):
         for node in nodes["left"][parent], nodes["right"][parent]:
-            mass = counts[node] + strengths * proba[:, parent]
-            proba[:, node] = mass / (counts[node].sum() + strengths)
+            size = counts[node].sum()
+            pull = _LEAST_PULL + strengths**2 / size
+            proba[:, node] = (counts[node] + pull * proba[:, parent]) / (size + pull)
     return proba
 
 
