@@ -224,7 +224,8 @@ def test_a_tree_with_no_split_still_answers():
     assert "no split" in str(explanation)
 
 
-def test_rotation_does_not_matter_to_closed_outlines():
+@pytest.mark.parametrize("search", ["auto", "exact"])
+def test_rotation_does_not_matter_to_closed_outlines(search):
     rng = np.random.default_rng(0)
     (train, y), (test, truth) = (
         load_classification("ArrowHead", part) for part in ("train", "test")
@@ -234,7 +235,7 @@ def test_rotation_does_not_matter_to_closed_outlines():
     def rotated(cases):
         return np.array([np.roll(x, rng.integers(x.size), axis=1) for x in cases])
 
-    tree = Tree(circular=True, random_state=0).fit(rotated(train), y)
+    tree = Tree(search, circular=True).fit(rotated(train), y)
     turned = rotated(test)
     assert_allclose(tree.distances(turned), tree.distances(test), atol=1e-4)
     assert_array_equal(tree.predict(turned), tree.predict(test))

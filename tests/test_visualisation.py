@@ -100,7 +100,8 @@ def test_a_path_has_a_panel_for_each_test(tree):
         assert np.array_equal(
             match, why.series[step.channel, step.start :][: len(match)]
         )
-        gap = np.linalg.norm(match - shape) / match.std()
+        gaps = np.diff(match - shape) if step.kind == "slope" else match - shape
+        gap = np.linalg.norm(gaps) / (match.std() if step.kind == "normalised" else 1)
         assert np.isclose(gap, step.distance, atol=1e-3)
         assert ("Near" in ax.get_title("left")) == step.near
 
@@ -170,8 +171,8 @@ def test_following_the_rules_gives_the_predictions(tree):
     rules = vis.export_text(tree, digits=17).splitlines()
     for distances, expected in zip(tree.distances(X), tree.predict(X), strict=True):
         line = 0
-        while (words := rules[line].split())[0] == "if":
-            if distances[int(words[4])] > float(words[6].rstrip(":")):
+        while (words := rules[line].partition("#")[0].split())[0] == "if":
+            if distances[int(words[-3])] > float(words[-1].rstrip(":")):
                 line = rules.index(rules[line].partition("if")[0] + "else:", line)
             line += 1
         assert words[1] == expected

@@ -17,7 +17,7 @@ from aeon_ordinal._shapelets.tree.pool import Pool
 from aeon_ordinal._shapelets.tree.shrinkage import (
     HeldOut,
     calibrated_proba,
-    worthwhile_splits,
+    merge_alike,
 )
 from aeon_ordinal._shapelets.tree.split import SplitSearch
 from aeon_ordinal._shapelets.tree.structure import Question, Rules, Tree
@@ -136,7 +136,8 @@ class Grower:
     def _prune(
         self, tree: Tree, questions: list[Question | None], proba: np.ndarray
     ) -> tuple[Tree, np.ndarray]:
-        nodes, is_split = tree.nodes, worthwhile_splits(tree.nodes, proba)
+        nodes = tree.nodes
+        is_split, proba = merge_alike(nodes, proba)
         kept = np.sort(np.r_[0, nodes["left"][is_split], nodes["right"][is_split]])
         asked = [questions[node] if is_split[node] else None for node in kept]
         pruned = Tree.of(nodes["counts"][kept], asked, self.series, tree.circular)

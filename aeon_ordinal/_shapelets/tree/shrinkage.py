@@ -79,12 +79,21 @@ def _design_effect(scores: np.ndarray, units: np.ndarray) -> float:
     return max(1.0, together / (deviations @ deviations or 1))
 
 
-def worthwhile_splits(nodes: dict[str, np.ndarray], proba: np.ndarray) -> np.ndarray:
-    """Mark the splits at or below which the likeliest class or its odds change."""
-    kept, sizes = np.zeros(len(proba), bool), nodes["counts"].sum(axis=1)
+def merge_alike(
+    nodes: dict[str, np.ndarray], proba: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Undo splits whose leaves agree on the likeliest class, and nearly on its odds.
+
+    Return a mask of the splits that stay, and the probabilities of the merged leaves.
+    """
+    kept, proba = np.zeros(len(proba), bool), proba.copy()
     for parent in np.flatnonzero(nodes["left"] >= 0)[::-1]:
         pair = [nodes["left"][parent], nodes["right"][parent]]
-        evidence = sizes[pair] @ rel_entr(proba[pair], proba[parent]).sum(axis=1)
-        differ = (proba[pair].argmax(axis=1) != proba[parent].argmax()).any()
+        sizes = nodes["counts"][pair].sum(axis=1)
+        merged = sizes @ proba[pair] / sizes.sum()
+        evidence = sizes @ rel_entr(proba[pair], merged).sum(axis=1)
+        differ = np.ptp(proba[pair].argmax(axis=1)) > 0
         kept[parent] = kept[pair].any() or differ or evidence >= _LEAST_EVIDENCE
-    return kept
+        if parent and not kept[parent]:  # the root keeps the priors
+            proba[parent] = merged
+    return kept, proba
