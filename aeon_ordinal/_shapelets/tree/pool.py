@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from tqdm import tqdm
 
-from aeon_ordinal._features.signals import find_units
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import Shapelets
 from aeon_ordinal._shapelets.tree.matching import nearest, stretched
@@ -54,7 +53,7 @@ class Pool(NamedTuple):
         affordable = min(_MOST_WORK / work, _MOST_DISTANCES / cases.n_cases)
         count = max(effort * min(affordable, places.shape[1]), _FEWEST_CANDIDATES)
         batches = list(_batches(places[:, : int(count)], kinds, _BATCH_WORK / work))
-        ranges, parts = find_units(series)[1], []
+        parts = []
         for kind, own in tqdm(
             batches, "Matching", leave=False, disable=not workers.verbose
         ):
@@ -62,11 +61,10 @@ class Pool(NamedTuple):
             own = _lengthen(own, lag, series, rules)
             shapelets, threads = Shapelets.cut(series, *own), Workers(workers.n_jobs)
             found = nearest(cases, shapelets, rules.circular, threads, kind, lag)[0]
-            ones = np.ones(own.shape[1], int)
-            units = np.sqrt(own[3]) * (1 if kind == "normalised" else ranges[own[1]])
-            parts.append(
-                (own, np.full(len(ones), kind), lag * ones, units, _tame(found / units))
-            )
+            sizes = np.maximum.reduceat(abs(shapelets.values), own[3].cumsum() - own[3])
+            noise = 1e-6 if kind == "normalised" else 1e-13 * sizes
+            names, lags = np.full(len(sizes), kind), np.full(len(sizes), lag)
+            parts.append((own, names, lags, *_tame(np.where(found > noise, found, 0))))
             if perf_counter() > deadline and len(parts) >= len(kinds):
                 break
         return cls(*(np.concatenate(field, -1) for field in zip(*parts, strict=True)))
@@ -110,8 +108,14 @@ def _lengthen(places: np.ndarray, lag: int, series: Packed, rules: Rules) -> np.
     return np.stack([cases, channels, np.minimum(starts, sizes - lengths), lengths])
 
 
-def _tame(distances: np.ndarray) -> np.ndarray:
-    """Cap outliers, which would set the spread that margins are measured by."""
-    rank = 9 * len(distances) // 10
-    usual = np.partition(distances, rank, axis=0)[rank]
-    return np.minimum(distances, (1 + 3 * usual).clip(max=1e15)).astype(np.float32)
+def _tame(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each candidate's median positive distance, and its distances in that unit.
+
+    Outliers are capped, as they would set the spread that margins are measured by.
+    """
+    rising, n = np.sort(distances, axis=0), len(distances)
+    middles = ((rising == 0).sum(axis=0) + n - 1) // 2
+    medians = rising[middles, np.arange(len(middles))]
+    units = np.where(medians > 0, medians, 1)
+    caps = np.minimum(units + 3 * rising[9 * n // 10], 1e15 * units)
+    return units, (np.minimum(distances, caps) / units).astype(np.float32)
