@@ -72,7 +72,7 @@ class Pool(NamedTuple):
     def of_cases(self, cases: np.ndarray) -> Self:
         """Keep the candidates that were cut from these cases."""
         kept = np.isin(self.places[0], cases)
-        return self._make(field.compress(kept, axis=-1) for field in self)
+        return type(self)(*(field.compress(kept, axis=-1) for field in self))
 
 
 def _draw_places(series: Packed, rules: Rules, rng: np.random.Generator) -> np.ndarray:
