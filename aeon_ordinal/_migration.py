@@ -186,7 +186,8 @@ def _spans(plan: State, n_channels: int) -> tuple[SpanFeatures, np.ndarray]:
 def _trep(state: State) -> State:
     if "_weights" in state:
         state |= {"_n_windows": min(20, state["_longest"]), "_farthest": 1e6}
-    return state | {"flat_spread": None}
+    added = {"gaps": "bridge", "learning_rate": 1e-3, "time_dims": 64}
+    return state | added | {"flat_spread": None}
 
 
 def _anomaly_detector(state: State) -> State:

@@ -230,15 +230,20 @@ def pack(cases: Collection) -> Packed:
     return Packed.of(values, shapes[:, 1], shapes[0, 0])
 
 
-def hold_gaps(series: SeriesLike) -> np.ndarray:
-    """Bridge a (channel, time) series' gaps from the past alone. Leading NaN stay."""
+def as_series(series: SeriesLike) -> np.ndarray:
+    """Return one series as a checked (channel, time) array, with its gaps."""
     values = np.atleast_2d(_floats(series))
     if values.ndim != 2 or not values.size:
         raise ValueError(
             f"Pass one series, of shape (n_channels, n_timepoints); got {values.shape}."
         )
     check_size(pack(values[None]))
-    return pd.DataFrame(values.T).ffill().to_numpy().T
+    return values
+
+
+def hold_gaps(series: SeriesLike) -> np.ndarray:
+    """Bridge a (channel, time) series' gaps from the past alone. Leading NaN stay."""
+    return pd.DataFrame(as_series(series).T).ffill().to_numpy().T
 
 
 def _bridge(series: Packed) -> Collection:

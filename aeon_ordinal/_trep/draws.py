@@ -42,6 +42,12 @@ def batches(
         yield from rng.permutation(pool)[: len(pool) // size * size].reshape(-1, size)
 
 
+def draw_visible(
+    shape: tuple[int, int], span: int, rng: np.random.Generator
+) -> np.ndarray:
+    return rng.random(shape) >= _MASKED
+
+
 def draw_views(
     cases: np.ndarray, lengths: np.ndarray, period: int, rng: np.random.Generator
 ) -> Views:
@@ -53,7 +59,7 @@ def draw_views(
     left, right = rng.integers(start + 1), rng.integers(start + n_shared, span + 1)
     shifts = rng.integers(-left, np.maximum(lengths, span) - right + 1)
     steps = np.r_[left : start + n_shared, start:right][:, None] + shifts
-    visible = (rng.random(steps.shape) >= _MASKED) & (steps < lengths)
+    visible = draw_visible(steps.shape, span, rng) & (steps < lengths)
     return Views(cases, steps, visible, int(start + n_shared - left), int(n_shared))
 
 

@@ -9,16 +9,18 @@ import torch
 from torch import Tensor
 
 from aeon_ordinal._trep.draws import draw_pairs, dropout
-from aeon_ordinal._trep.network import TIME_DIMS, Weights, convolve, new_layer
+from aeon_ordinal._trep.network import Weights, convolve, new_layer
 
 _LEAST_PROBABILITY = 1e-8
 
 
-def new_heads(dims: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def new_heads(
+    dims: int, time_dims: int, rng: np.random.Generator
+) -> dict[str, np.ndarray]:
     return (
         new_layer("divergence.hidden", dims, 128, rng)
         | new_layer("divergence.output", 128, 1, rng)
-        | new_layer("prediction.hidden", dims + TIME_DIMS, 64, rng)
+        | new_layer("prediction.hidden", dims + time_dims, 64, rng)
         | new_layer("prediction.output", 64, dims, rng)
     )
 

@@ -13,7 +13,7 @@ from aeon_ordinal._trep.convolution import Convolution, Run, Shift, shifts_of
 
 Weights = dict[str, Tensor]
 
-PROJECTION_DIMS = TIME_DIMS = 64
+PROJECTION_DIMS = 64
 _HIDDEN_DIMS = (64, 128, 256, 256, 256, 256, 128, 128, 128, 128)
 _BIG_DIMS = 32
 
@@ -37,18 +37,19 @@ def new_encoder(
     n_steps: int,
     rng: np.random.Generator,
     hidden_dims: int | None = None,
+    time_dims: int = 64,
 ) -> dict[str, np.ndarray]:
     """Draw the weights for training on about ``n_steps`` steps at a time."""
     weights = new_layer("input", n_channels, PROJECTION_DIMS, rng)
     if embedding == "big":
         weights |= new_layer("time", 1, _BIG_DIMS, rng)
-        weights |= new_layer("time.output", _BIG_DIMS, TIME_DIMS, rng)
+        weights |= new_layer("time.output", _BIG_DIMS, time_dims, rng)
     elif embedding is not None:
-        weights |= new_layer("time", 1, TIME_DIMS, rng)
+        weights |= new_layer("time", 1, time_dims, rng)
     if embedding in ("sine", "cosine"):
         for key in "time", "time.bias":
             weights[key] = rng.standard_normal(weights[key].shape, np.float32)
-    extra = TIME_DIMS if embedding else 0
+    extra = time_dims if embedding else 0
     n_in = PROJECTION_DIMS + extra
     widths = [(hidden_dims or dims) + extra for dims in _HIDDEN_DIMS]
     for i, n_out in enumerate([*widths, output_dims]):
@@ -98,8 +99,11 @@ def embed_time(
 def join_inputs(
     weights: Weights, values: Tensor, visible: Tensor | int, tau: Tensor
 ) -> Tensor:
-    """Project the values, blank those that are not visible, and add their times."""
-    return torch.cat([convolve(weights, "input", values) * visible, tau], 1)
+    """Project the values, mask those that are NaN or not visible, and add the times."""
+    visible = visible * ~values.isnan().any(1, keepdim=True)
+    return torch.cat(
+        [convolve(weights, "input", values.nan_to_num()) * visible, tau], 1
+    )
 
 
 class _Addable(Protocol):

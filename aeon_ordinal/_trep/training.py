@@ -11,15 +11,12 @@ from aeon_ordinal._trep.convolution import Run
 from aeon_ordinal._trep.draws import Views, batches, draw_views, dropout
 from aeon_ordinal._trep.losses import Losses, new_heads
 from aeon_ordinal._trep.network import (
-    TIME_DIMS,
     Weights,
     embed_time,
     encode,
     join_inputs,
     new_encoder,
 )
-
-_LEARNING_RATE = 1e-3
 
 
 @dataclass
@@ -37,6 +34,8 @@ class Trainer:
     device: torch.device
     rng: np.random.Generator
     hidden_dims: int | None = None
+    time_dims: int = 64
+    learning_rate: float = 1e-3
 
     def __post_init__(self) -> None:
         self.lengths = np.array([len(case) for case in self.series])
@@ -45,10 +44,10 @@ class Trainer:
         usual_crop = min(self.period, max(2, int(np.median(self.lengths))))
         shape = self.values.shape[1], self.output_dims, self.embedding, usual_crop
         self.weights = self._leaves(
-            new_encoder(*shape, self.rng, self.hidden_dims), True
+            new_encoder(*shape, self.rng, self.hidden_dims, self.time_dims), True
         )
         heads = self._leaves(
-            new_heads(self.output_dims, self.rng), not self.frozen_heads
+            new_heads(self.output_dims, self.time_dims, self.rng), not self.frozen_heads
         )
         self.losses = Losses(
             heads, self.frozen_heads, self.task_weights, self.max_shift, self.rng
@@ -61,7 +60,7 @@ class Trainer:
         weights = list(self.weights.values())
         means = [weight.detach().clone() for weight in weights]
         optimiser = torch.optim.AdamW(
-            [*weights, *self.losses.heads.values()], _LEARNING_RATE, fused=True
+            [*weights, *self.losses.heads.values()], self.learning_rate, fused=True
         )
         task_weights = self._tensor(np.array(list(self.task_weights.values())))
         history = task_weights.new_empty((n_iterations, len(task_weights)))
@@ -94,7 +93,9 @@ class Trainer:
         times, seen = (
             self._tensor(a.reshape(-1, 1)) for a in (steps % self.period, visible)
         )
-        kept = self._dropout(len(times), TIME_DIMS) if self.embedding == "big" else 1
+        kept = (
+            self._dropout(len(times), self.time_dims) if self.embedding == "big" else 1
+        )
         tau = embed_time(self.weights, self.embedding, times, kept)
         inputs = join_inputs(self.weights, values, seen, tau)
         runs = Run(n_first, len(cases)), Run(len(steps) - n_first, len(cases))

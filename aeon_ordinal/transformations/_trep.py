@@ -14,7 +14,7 @@ from aeon_ordinal._extras import import_extra
 from aeon_ordinal._layout import conform_one
 from aeon_ordinal._outliers import inlier_limits
 from aeon_ordinal._params import check_choice, check_count, draw_seed
-from aeon_ordinal._series import hold_gaps
+from aeon_ordinal._series import as_series, hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
 from aeon_ordinal._trep.pooling import POOLINGS, TABLES, pool
 from aeon_ordinal._typing import Collection, Labels, Params, Seed, SeriesLike, Tags
@@ -36,6 +36,12 @@ _FARTHEST = 10.0  # standard deviations, beyond which an outlier grows as a loga
 def clip_outliers(points: np.ndarray) -> np.ndarray:
     """Move the outliers of each (channel, time) row to the edge of its other values."""
     return points.clip(*inlier_limits(points, share=0.02, reach=5)[..., None])
+
+
+def _check_positive(value: float, name: str) -> float:
+    if not check_scalar(value, name, Real) > 0:
+        raise ValueError(f"{name} must be above 0; got {value}.")
+    return value
 
 
 class TRepTransformer(MakesTable, BaseCollectionTransformer):
@@ -81,10 +87,18 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         The most steps that the prediction task looks ahead or back.
     hidden_dims : int, optional
         One width for the ten inner blocks, in place of the paper's 64 to 256. The time
-        embedding adds 64. A narrower network is faster and smaller.
+        embedding adds ``time_dims``. A narrower network is faster and smaller.
     flat_spread : float, optional
         The standard deviation to assume for a channel that never moves in training, as
         a fraction of its level. By default the encoder ignores such a channel.
+    gaps : {"mask", "bridge"}, default="mask"
+        What the encoder sees at a step where every channel is missing: that the step
+        is hidden, or a straight line between the readings on either side. A gap in
+        only some of the channels is always bridged.
+    learning_rate : float, default=0.001
+        The step size of the AdamW optimiser.
+    time_dims : int, default=64
+        The size of the time embedding.
 
     Attributes
     ----------
@@ -131,6 +145,9 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         max_shift: int = 9,
         hidden_dims: int | None = None,
         flat_spread: float | None = None,
+        gaps: str = "mask",
+        learning_rate: float = 1e-3,
+        time_dims: int = 64,
     ) -> None:
         self.output_dims = output_dims
         self.n_iterations = n_iterations
@@ -147,6 +164,9 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         self.max_shift = max_shift
         self.hidden_dims = hidden_dims
         self.flat_spread = flat_spread
+        self.gaps = gaps
+        self.learning_rate = learning_rate
+        self.time_dims = time_dims
         super().__init__()
 
     def get_tags(self) -> Tags:
@@ -169,7 +189,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         Parameters
         ----------
         series : array of shape (n_channels, n_timepoints) or (n_timepoints,)
-            A gap holds the value before it.
+            A gap that is not masked holds the value before it.
         context : int, default=200
             The earlier steps that each one sees.
         mask_last : bool, default=False
@@ -181,19 +201,36 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         """
         self._check_is_fitted()
         series = conform_one(series, self.metadata_)
-        return self._encode_past(hold_gaps(series), context, bool(mask_last)).T
+        return self._encode_past(series, context, bool(mask_last)).T
 
     def _encode_past(
-        self, series: np.ndarray, context: int, mask_last: bool = False, first: int = 0
+        self, series: ArrayLike, context: int, mask_last: bool = False, first: int = 0
     ) -> np.ndarray:
-        if len(series) != len(self._means):
+        held = hold_gaps(series)
+        if len(held) != len(self._means):
             raise ValueError(
-                f"The series has {len(series)} channel(s), but the model was fitted on "
+                f"The series has {len(held)} channel(s), but the model was fitted on "
                 f"{len(self._means)}. Pass shape (n_channels, n_timepoints)."
             )
-        values = np.nan_to_num(self._standardise(series))
+        values = np.nan_to_num(self._standardise(held))
+        if self._masks_gaps():
+            values[np.isnan(as_series(series)).all(axis=0)] = np.nan
         context = check_count(context, "context", 0)
         return self._encoder().causal(values, context, mask_last, first)
+
+    def _masks_gaps(self) -> bool:
+        check_choice(self.gaps, "gaps", ("mask", "bridge"))
+        return self.gaps == "mask"
+
+    def _clean(
+        self, X: SeriesLike, cases: Collection, fitting: bool
+    ) -> tuple[Collection, bool]:
+        """Bridge the gaps, then put NaN back at the steps that are to be masked."""
+        bridged, has_missing = super()._clean(X, cases, fitting)
+        if self._masks_gaps() and has_missing:
+            for case, given in zip(bridged, cases, strict=True):
+                case[:, np.isnan(given[:, : case.shape[1]]).all(axis=0)] = np.nan
+        return bridged, has_missing
 
     def _fit(self, X: Collection, y: Labels | None = None) -> None:
         device, torch = self._device(), import_extra("torch")
@@ -210,7 +247,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         self._n_windows = min(_WINDOWS, self._longest)
         points = clip_outliers(np.concatenate(X, axis=1))
         ends = np.cumsum([case.shape[1] for case in X])
-        self._fit_scale(points)
+        self._fit_scale(points[:, ~np.isnan(points[0])])
         n_iterations = 200 if points.size <= 100_000 else 600
         if self.n_iterations is not None:
             n_iterations = check_count(self.n_iterations, "n_iterations", 0)
@@ -230,6 +267,8 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
                 device=device,
                 rng=np.random.default_rng(draw_seed(self.random_state)),
                 hidden_dims=self.hidden_dims,
+                time_dims=check_count(self.time_dims, "time_dims", 2),
+                learning_rate=_check_positive(self.learning_rate, "learning_rate"),
             ).train(
                 n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
             )
@@ -259,9 +298,9 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
 
     def _fit_scale(self, points: np.ndarray) -> None:
         self._means, spreads = points.mean(axis=1), points.std(axis=1)
-        fraction = np.inf if self.flat_spread is None else self.flat_spread
-        if not check_scalar(fraction, "flat_spread", Real) > 0:
-            raise ValueError(f"flat_spread must be above 0; got {fraction}.")
+        fraction = np.inf
+        if self.flat_spread is not None:
+            fraction = _check_positive(self.flat_spread, "flat_spread")
         levels = abs(self._means)
         assumed = fraction * np.where(levels > 0, levels, 1)
         self._spreads = np.where(spreads > FLAT * levels, spreads, assumed)
