@@ -35,6 +35,7 @@ nav:
       - hierarchies.md
       - selection.md
       - trep.md
+      - anomalies-and-forecasts.md
       - metrics.md
       - data.md
       - benchmark-runner.md

@@ -191,7 +191,28 @@ def _trep(state: State) -> State:
 
 
 def _anomaly_detector(state: State) -> State:
-    return state | {"_least_usual": 1e-8} if "encoder_" in state else state
+    """It read forwards, and gave no weight to novelty and no allowance for gaps."""
+    if "encoder_" in state:
+        width = len(state["_coef"])
+        reference = {
+            "coef": state.pop("_coef"),
+            "intercept": state.pop("_intercept"),
+            "neighbours": np.zeros((1, width), np.float32),
+            "spreads": np.ones(width),
+            "exclusion": 0,
+            "weights": np.array([1.0, 0.0]),
+        }
+        n_windows = state["context_"].bit_length() + 1
+        state |= {"_references": [reference], "_allowances": [np.zeros(5 * n_windows)]}
+        state |= {"_least_usual": 1e-8, "_dip_widths": [1], "_holds_levels": True}
+    return state | {"causal": True}
+
+
+def _forecaster(state: State) -> State:
+    if "encoder_" in state:
+        state["_coef"] = state["_coef"][None]
+        state["_intercept"] = np.reshape(state["_intercept"], (1, -1))
+    return state | {"target": 0}
 
 
 def _selector(state: State) -> State:
@@ -227,6 +248,7 @@ UPGRADES: dict[str, Callable[[State], State]] = {
     "OrdinalShapeletClassifier": _ordinal_classifier,
     "ShapeletTreeClassifier": _shapelet_tree,
     "TRepAnomalyDetector": _anomaly_detector,
+    "TRepForecaster": _forecaster,
     "TRepTransformer": _trep,
     "TunedSVM": _table_classifier,
 }

@@ -20,6 +20,8 @@ from aeon_ordinal.transformations import TRepTransformer
         ("TRepTransformer", {}, "transformations._trep._FARTHEST", 0.1),
         ("TRepTransformer", {}, "_trep.network._HIDDEN_DIMS", (8, 8)),
         ("TRepForecaster", {}, "_trep.network._HIDDEN_DIMS", (8, 8)),
+        ("TRepAnomalyDetector", {}, "anomaly_detection._trep._DIP_WIDTHS", (1,)),
+        ("TRepAnomalyDetector", {}, "anomaly_detection._allowance._MARGIN", 9),
         (
             "TRepAnomalyDetector",
             {"baseline": 3},

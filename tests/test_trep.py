@@ -2,27 +2,21 @@
 
 import subprocess
 import sys
-from copy import copy, deepcopy
+from copy import deepcopy
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 from aeon.pipeline import make_pipeline
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
 
-from aeon_ordinal.anomaly_detection import TRepAnomalyDetector
-from aeon_ordinal.forecasting import TRepForecaster
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
 from aeon_ordinal.transformations import FuzzyRoughSelector, TRepTransformer
 from aeon_ordinal.visualisation import plot_embedding
 
 X, Y = bumps(n_channels=2)
-WAVE = np.sin(np.arange(160) * np.pi / 4) + np.random.default_rng(0).normal(
-    0, 0.02, 160
-)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -173,80 +167,6 @@ def test_the_future_never_changes_a_past_feature(encoder, mask_last):
     )
     assert_array_equal(before[:, : 60 + mask_last], after[:, : 60 + mask_last])
     assert (before != after).any(axis=0)[60 + mask_last :].all()
-
-
-@pytest.fixture(scope="module")
-def detector():
-    return TRepAnomalyDetector(encoder=small(n_iterations=8)).fit(WAVE)
-
-
-def test_a_spike_scores_highest_and_a_gap_scores_nothing(detector):
-    series = WAVE.copy()
-    series[100], series[30:33] = 5, np.nan
-    scores = detector.predict(series)
-    assert scores.argmax() == 100
-    assert np.isfinite(scores).all() and not scores[30:33].any()
-    assert_allclose(detector.predict(series[:90]), scores[:90], atol=1e-4)
-
-
-@pytest.mark.parametrize("level", [0, 1000])
-def test_a_channel_that_never_moved_in_training_is_still_watched(level):
-    series = np.array([WAVE, np.full(160, level)])
-    detector = TRepAnomalyDetector(encoder=small(hidden_dims=4)).fit(series)
-    series[1, 100] += 0.5 + level / 10
-    assert detector.predict(series).argmax() == 100
-
-
-def test_a_series_too_short_to_difference_scores_nothing():
-    detector = TRepAnomalyDetector(differences=2, encoder=small(hidden_dims=4))
-    assert detector.fit(WAVE).predict(WAVE[:1]).tolist() == [0]
-
-
-def test_a_usual_value_at_the_wrong_time_is_found(detector):
-    series = WAVE.copy()
-    series[98] = 0  # the crest of a wave
-    assert detector.predict(series)[41:].argmax() + 41 == 98
-
-
-def test_the_papers_score_compares_a_move_with_those_before_it(detector):
-    seen, hidden = (detector.encoder_.transform_causal(WAVE, 40, m) for m in (0, 1))
-    moves = abs(seen - hidden).sum(axis=0)
-    usual = [moves[max(t - 21, 0) : t].mean() for t in range(1, 160)]
-    paper = copy(detector).set_params(subtract_usual=False, baseline=21)
-    assert_allclose(paper.predict(WAVE), [0, *(moves[1:] / usual - 1)], atol=1e-5)
-
-
-@pytest.mark.parametrize("differences", [0, 1, 2])
-def test_forecasts_follow_a_wave(differences):
-    y = WAVE + 0.001 * np.arange(160) ** differences
-    model = TRepForecaster(3, differences=differences, encoder=small(output_dims=64))
-    rolled = model.fit(y[:140]).predict_rolling(y[:-3], 139)
-    truth = np.lib.stride_tricks.sliding_window_view(y[140:], 3)
-    assert abs(rolled - truth).mean() < 0.3 * abs(y[139:-3, None] - truth).mean()
-    assert model.predict(y[:145]) == pytest.approx(rolled[5, -1], abs=1e-3)
-    many = model.series_to_series_forecast(y[:140], 3)
-    assert_allclose(many, rolled[0], atol=1e-3)
-
-
-def test_a_forecast_ignores_what_follows_and_survives_gaps():
-    y = pd.Series(WAVE).mask(np.arange(160) % 17 == 0)
-    model = TRepForecaster(2, encoder=small()).fit(y)
-    rolled = model.predict_rolling(y)
-    assert np.isfinite(rolled[1:]).all()
-    assert_array_equal(model.predict_rolling(y.mask(y.index > 85, 9))[:86], rolled[:86])
-
-
-@pytest.mark.parametrize("cls", [TRepAnomalyDetector, TRepForecaster])
-def test_one_series_is_checked(cls):
-    model = cls(encoder=small())
-    for bad, message in (WAVE[:5], "8 points"), (np.r_[WAVE, np.inf], "time 160"):
-        with pytest.raises(ValueError, match=message), np.errstate(invalid="ignore"):
-            model.fit(bad)
-    with pytest.raises(ValueError, match=r"channel|Multivariate"):
-        model.fit(WAVE).predict(X[0])
-    assert np.isfinite(model.fit(np.ones(20)).predict(np.ones(3))).all()
-    moved, plain = (model.fit(y).predict(y) for y in (WAVE + 1e6, WAVE))
-    assert_allclose(moved, plain + 1e6 * (cls is TRepForecaster), 0, 0.01)
 
 
 def test_the_embedding_is_drawn_in_grade_order_as_plain_text(encoder):

@@ -71,9 +71,12 @@ class EncodesThePast(FollowsScikitLearn):
         return clip_outliers(changes)
 
     def _changes(self, series: np.ndarray) -> np.ndarray:
-        """Difference a series, with NaN for the first steps to keep its length."""
-        unknown = np.full(series[:, : self._differences].shape, np.nan)
-        return np.hstack([unknown, np.diff(hold_gaps(series), self._differences)])
+        """Difference a series, in which a gap holds the value before it."""
+        return difference(hold_gaps(series), self._differences)
+
+    def _missing(self, series: np.ndarray) -> np.ndarray:
+        """Mark the changes that rest on a missing value."""
+        return np.isnan(difference(series, self._differences))
 
     def _encode(
         self, changes: np.ndarray, mask_last: bool = False, first: int = 0
@@ -85,6 +88,12 @@ class EncodesThePast(FollowsScikitLearn):
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> Params:
         return {"encoder": TRepTransformer(4, 1, hidden_dims=4), "random_state": 0}
+
+
+def difference(series: np.ndarray, order: int) -> np.ndarray:
+    """Difference each channel, with NaN for the first steps to keep its length."""
+    unknown = np.full(series[:, :order].shape, np.nan)
+    return np.hstack([unknown, np.diff(series.astype(float), order)])
 
 
 def fit_forward(features: np.ndarray, targets: np.ndarray) -> RidgeCV:
