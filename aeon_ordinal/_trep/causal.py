@@ -19,7 +19,7 @@ from aeon_ordinal._trep.convolution import (
     shifts_of,
 )
 from aeon_ordinal._trep.network import Weights, blocks_of, convolve, residual_block
-from aeon_ordinal._trep.onednn import product
+from aeon_ordinal._trep.onednn import add_product
 
 
 class _Layer:
@@ -57,19 +57,24 @@ class _Layer:
         )
 
 
-def _convolve(weights: Weights, dilation: int, name: str, h: _Layer) -> _Layer:
-    kernel = weights[name]
+def _convolve(
+    weights: Weights, dilation: int, name: str, h: _Layer, activate: bool
+) -> _Layer:
+    kernel, h = weights[name], h.activate() if activate else h
     reach = dilation if len(kernel) > 1 else 0
 
     def single_pass() -> Tensor:
         rows = h.single_pass()
-        return convolve(weights, name, rows, shifts_of([Run(len(rows), 1)], dilation))
+        return convolve(
+            weights, name, rows, False, shifts_of([Run(len(rows), 1)], dilation)
+        )
 
     def by_window(place: int) -> Tensor:
-        out = product(h.at(place), kernel[CENTRE], weights[f"{name}.bias"])
+        out = weights[f"{name}.bias"].repeat(len(h.at(place)), 1)
+        add_product(out, h.at(place), kernel[CENTRE])
         for tap, source in (BEFORE, place - reach), (AFTER, place + reach):
             if reach and 0 <= source <= h.context:
-                out += product(h.at(source), kernel[tap])
+                add_product(out, h.at(source), kernel[tap])
         return out
 
     shared = range(h.shared.start + reach, h.shared.stop - reach)
@@ -84,5 +89,5 @@ def encode_windows(
     h = _Layer(context, shared, lambda: inputs, lambda place: last)  # type: ignore[arg-type, return-value]
     for i in blocks_of(weights):
         layer = partial(_convolve, weights, 2**i)
-        h = residual_block(weights, i, h, layer, _Layer.activate)
+        h = residual_block(weights, i, h, layer)
     return h.at(context)

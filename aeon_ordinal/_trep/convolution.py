@@ -4,21 +4,22 @@ Activations are rows of features. A *run* is a block of rows that holds several 
 of one length, time by time, so a step in time is a fixed step in rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.functional import gelu
 
-from aeon_ordinal._trep.onednn import product
+from aeon_ordinal._trep.onednn import add_product
 
 CENTRE, BEFORE, AFTER = range(3)  # the taps of a (tap, input, output) kernel
 
 Shift = tuple[int, slice, slice]  # a side tap, the rows it reads and those it adds to
 
-# oneDNN compiles a kernel for each shape, and every crop has a new length. So
-# training multiplies this many rows at a time.
-_PIECE = 512
+# oneDNN spends about 4 ms and 0.5 MB on each new shape, and every crop has a new
+# length. So rows are multiplied in pieces whose sizes are powers of two.
+_LEAST_PIECE, _MOST_PIECE = 16, 1024
 
 
 class Run(NamedTuple):
@@ -38,34 +39,35 @@ def shifts_of(runs: Sequence[Run], dilation: int) -> list[Shift]:
     return shifts
 
 
-def _cut(rows: slice, size: int) -> list[slice]:
-    starts = range(rows.start, rows.stop, size)
-    return [slice(start, min(start + size, rows.stop)) for start in starts]
-
-
-def _apply(
-    rows: Tensor, kernel: Tensor, bias: Tensor | None, sides: list[Shift], size: int
-) -> Tensor:
-    centres = [product(piece, kernel[CENTRE], bias) for piece in rows.split(size)]
-    out = torch.cat(centres) if len(centres) > 1 else centres[0]
-    for tap, source, target in sides:
-        out[target].add_(product(rows[source], kernel[tap]))
-    return out
+def _pieces(rows: Tensor, shifts: Sequence[Shift]) -> Iterator[Shift]:
+    """Add the centre tap, and on a CPU cut each tap's rows into pieces of few sizes."""
+    whole = slice(0, len(rows))
+    for tap, source, target in (CENTRE, whole, whole), *shifts:
+        start, offset = source.start, target.start - source.start
+        while size := source.stop - start:
+            if rows.is_cpu and size > _LEAST_PIECE:
+                size = min(_MOST_PIECE, 1 << size.bit_length() - 1)
+            stop = start + size
+            yield tap, slice(start, stop), slice(start + offset, stop + offset)
+            start = stop
 
 
 class _Context(Protocol):
     """What autograd carries from the forward pass to the backward."""
 
-    needs_input_grad: tuple[bool, ...]
     saved_tensors: tuple[Tensor, ...]
-    sides: list[Shift]
-    size: int
+    pieces: list[Shift]
+    activate: bool
 
     def save_for_backward(self, *tensors: Tensor) -> None: ...
 
 
 class Convolution(torch.autograd.Function):
-    """Autograd would copy all the rows for each slice, so the gradient is by hand."""
+    """A convolution of the rows or, with ``activate``, of their GELU.
+
+    The gradient is by hand, as autograd would copy all the rows for each slice. The
+    GELU is computed again for it, which halves what must be kept.
+    """
 
     @staticmethod
     def forward(
@@ -73,27 +75,29 @@ class Convolution(torch.autograd.Function):
         rows: Tensor,
         kernel: Tensor,
         bias: Tensor,
-        shifts: list[Shift],
+        shifts: Sequence[Shift],
+        activate: bool,
     ) -> Tensor:
-        size = _PIECE if rows.is_cpu and any(context.needs_input_grad) else len(rows)
-        sides = [
-            (tap, *piece)
-            for tap, source, target in shifts
-            for piece in zip(_cut(source, size), _cut(target, size), strict=True)
-        ]
         context.save_for_backward(rows, kernel)
-        context.sides, context.size = sides, size
-        return _apply(rows, kernel, bias, sides, size)
+        context.pieces, context.activate = list(_pieces(rows, shifts)), activate
+        rows = gelu(rows) if activate else rows
+        out, taps = bias.repeat(len(rows), 1), kernel.unbind()
+        for tap, source, target in context.pieces:
+            add_product(out[target], rows[source], taps[tap])
+        return out
 
     @staticmethod
     def backward(
         context: _Context, gradient: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, None]:  # type: ignore[override]
-        (rows, kernel), sides, size = context.saved_tensors, context.sides, context.size
-        gradient, by_kernel = gradient.contiguous(), torch.zeros_like(kernel)
-        centres = [(CENTRE, piece, piece) for piece in _cut(slice(0, len(rows)), size)]
-        for tap, source, target in centres + sides:
-            by_kernel[tap].add_(product(rows[source].T, gradient[target]))
-        mirrored = [(tap, target, source) for tap, source, target in sides]
-        by_rows = _apply(gradient, kernel.mT, None, mirrored, size)
-        return by_rows, by_kernel, gradient.sum(0), None
+    ) -> tuple[Tensor, Tensor, Tensor, None, None]:  # type: ignore[override]
+        (given, kernel), gradient = context.saved_tensors, gradient.contiguous()
+        rows = gelu(given) if context.activate else given
+        by_rows, by_kernel = torch.zeros_like(rows), torch.zeros_like(kernel)
+        taps, by_taps = kernel.mT.unbind(), by_kernel.unbind()
+        for tap, source, target in context.pieces:
+            piece = gradient[target]
+            add_product(by_taps[tap], rows[source].T, piece)
+            add_product(by_rows[source], piece, taps[tap])
+        if context.activate:
+            torch.ops.aten.gelu_backward(by_rows, given, grad_input=by_rows)
+        return by_rows, by_kernel, gradient.sum(0), None, None

@@ -7,7 +7,6 @@ from typing import Protocol, Self
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
 
 from aeon_ordinal._trep.convolution import Convolution, Run, Shift, shifts_of
 
@@ -74,10 +73,16 @@ def reach_of(weights: Weights) -> int:
 
 
 def convolve(
-    weights: Weights, name: str, rows: Tensor, shifts: Sequence[Shift] = ()
+    weights: Weights,
+    name: str,
+    rows: Tensor,
+    activate: bool = False,
+    shifts: Sequence[Shift] = (),
 ) -> Tensor:
     kernel, bias = (weights[key].to(rows.dtype) for key in (name, f"{name}.bias"))
-    return Convolution.apply(rows, kernel, bias, shifts if len(kernel) > 1 else ())
+    return Convolution.apply(
+        rows, kernel, bias, shifts if len(kernel) > 1 else (), activate
+    )
 
 
 def embed_time(
@@ -111,15 +116,11 @@ class _Addable(Protocol):
 
 
 def residual_block[H: _Addable](
-    weights: Weights,
-    i: int,
-    h: H,
-    layer: Callable[[str, H], H],
-    activate: Callable[[H], H],
+    weights: Weights, i: int, h: H, layer: Callable[[str, H, bool], H]
 ) -> H:
-    """Apply block ``i``, given ``layer(name, h)`` for its dilation."""
-    skip = layer(f"{i}.skip", h) if f"{i}.skip" in weights else h
-    return skip + layer(f"{i}.second", activate(layer(f"{i}.first", activate(h))))
+    """Apply block ``i``, given ``layer(name, h, activate)`` for its dilation."""
+    skip = layer(f"{i}.skip", h, False) if f"{i}.skip" in weights else h
+    return skip + layer(f"{i}.second", layer(f"{i}.first", h, True), True)
 
 
 def encode(
@@ -130,7 +131,5 @@ def encode(
         shifts = shifts_of(runs, 2**i)
         if keep and not shifts:  # from here on, no row looks at another
             h, keep = h[keep], None
-        h = residual_block(
-            weights, i, h, partial(convolve, weights, shifts=shifts), gelu
-        )
+        h = residual_block(weights, i, h, partial(convolve, weights, shifts=shifts))
     return h[keep] if keep else h

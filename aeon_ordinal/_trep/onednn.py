@@ -6,9 +6,10 @@ from torch import Tensor
 _LEAST_WORK = 2**21  # multiply-adds that repay oneDNN's compiling for a new shape
 
 
-def product(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
-    """``a @ b + bias``. On AMD processors oneDNN is much faster than torch's BLAS."""
+def add_product(out: Tensor, a: Tensor, b: Tensor) -> None:
+    """``out += a @ b``. On AMD processors oneDNN is much faster than torch's BLAS."""
     suits = a.is_cpu and a.dtype == torch.float32 and len(a) * b.numel() >= _LEAST_WORK
     if suits and torch.backends.mkldnn.is_available():
-        return torch.ops.mkldnn._linear_pointwise(a, b.T, bias, "none", [], "")
-    return torch.nn.functional.linear(a, b.T, bias)
+        out += torch.ops.mkldnn._linear_pointwise(a, b.T, None, "none", [], "")
+    else:
+        out.addmm_(a, b)

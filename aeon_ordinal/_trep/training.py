@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adamw import adamw
 from tqdm import tqdm
 
 from aeon_ordinal._trep.convolution import Run
@@ -17,6 +18,30 @@ from aeon_ordinal._trep.network import (
     join_inputs,
     new_encoder,
 )
+
+
+class _AdamW:
+    """torch's AdamW. Its own class would import the compiler, which takes 170 MB."""
+
+    def __init__(self, weights: list[Tensor], learning_rate: float) -> None:
+        self.learning_rate = learning_rate
+        self.states = [
+            (w, torch.zeros_like(w), torch.zeros_like(w), w.new_zeros(()))
+            for w in weights
+        ]
+
+    def descend(self, loss: Tensor) -> None:
+        loss.backward()
+        used = [state for state in self.states if state[0].grad is not None]
+        weights, means, squares, steps = map(list, zip(*used, strict=True))
+        with torch.no_grad():
+            adamw(
+                weights, [w.grad for w in weights], means, squares, [], steps,
+                fused=True, amsgrad=False, beta1=0.9, beta2=0.999, eps=1e-8,
+                lr=self.learning_rate, weight_decay=0.01, maximize=False,
+            )  # fmt: skip
+        for weight in weights:
+            weight.grad = None
 
 
 @dataclass
@@ -59,9 +84,7 @@ class Trainer:
         """Return the mean of the weights over all steps, and each loss by step."""
         weights = list(self.weights.values())
         means = [weight.detach().clone() for weight in weights]
-        optimiser = torch.optim.AdamW(
-            [*weights, *self.losses.heads.values()], self.learning_rate, fused=True
-        )
+        optimiser = _AdamW([*weights, *self.losses.heads.values()], self.learning_rate)
         task_weights = self._tensor(np.array(list(self.task_weights.values())))
         history = task_weights.new_empty((n_iterations, len(task_weights)))
         dealt = batches(self.lengths, self.period, batch_size, self.rng)
@@ -70,9 +93,7 @@ class Trainer:
         ):
             views = draw_views(next(dealt), self.lengths, self.period, self.rng)
             losses = torch.stack(list(self.losses(*self.encode(views)).values()))
-            optimiser.zero_grad()
-            (losses @ task_weights).backward()
-            optimiser.step()
+            optimiser.descend(losses @ task_weights)
             with torch.no_grad():
                 for mean, weight in zip(means, weights, strict=True):
                     mean.lerp_(weight, 1 / (step + 2))
