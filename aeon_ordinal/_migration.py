@@ -186,7 +186,7 @@ def _spans(plan: State, n_channels: int) -> tuple[SpanFeatures, np.ndarray]:
 def _trep(state: State) -> State:
     if "_weights" in state:
         state |= {"_n_windows": min(20, state["_longest"]), "_farthest": 1e6}
-    added = {"gaps": "bridge", "learning_rate": 1e-3, "time_dims": 64}
+    added = {"max_bridge": None, "learning_rate": 1e-3, "time_dims": 64}
     return state | added | {"flat_spread": None}
 
 

@@ -123,7 +123,9 @@ def losses(model, x, views, period, frozen, rng):
     times, visible = torch.tensor(steps.T % period).float(), torch.tensor(visible.T)
     kept = 1
     if model.embedding == "big":
-        kept = torch.from_numpy(dropout((*steps.shape, 64), rng)).transpose(0, 1)
+        kept = torch.from_numpy(
+            dropout((*steps.shape, model.named["time.output"].out_channels), rng)
+        ).transpose(0, 1)
     tau = model.tau(times, kept)
     z1, z2 = (
         model(values[:, part], visible[:, part], tau[:, part])

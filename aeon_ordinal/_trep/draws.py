@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 _DROPOUT = 0.1
-_MASKED = 0.5
+_MOST_MASKED = 0.5  # the greatest chance that a single step is masked
+_RUNS, _LONGEST_RUN = 2, 0.25  # the masked runs in a series, and their share of it
 _MOST_PAIRS = 800
 
 
@@ -43,9 +44,15 @@ def batches(
 
 
 def draw_visible(
-    shape: tuple[int, int], span: int, rng: np.random.Generator
+    n_steps: int, n_series: int, span: int, rng: np.random.Generator
 ) -> np.ndarray:
-    return rng.random(shape) >= _MASKED
+    """Mask single steps and runs. Series differ, from nearly whole to mostly masked."""
+    singly = rng.random((n_steps, n_series)) < rng.uniform(0, _MOST_MASKED, n_series)
+    shape = max(1, round(_RUNS * n_steps / span)), 1, n_series
+    centres = rng.uniform(0, n_steps, shape)
+    radii = rng.uniform(0, _LONGEST_RUN * span / 2, shape)
+    in_runs = (abs(np.arange(n_steps)[:, None] - centres) < radii).any(axis=0)
+    return ~(singly | in_runs)
 
 
 def draw_views(
@@ -59,7 +66,7 @@ def draw_views(
     left, right = rng.integers(start + 1), rng.integers(start + n_shared, span + 1)
     shifts = rng.integers(-left, np.maximum(lengths, span) - right + 1)
     steps = np.r_[left : start + n_shared, start:right][:, None] + shifts
-    visible = draw_visible(steps.shape, span, rng) & (steps < lengths)
+    visible = draw_visible(len(steps), len(cases), span, rng) & (steps < lengths)
     return Views(cases, steps, visible, int(start + n_shared - left), int(n_shared))
 
 

@@ -18,7 +18,11 @@ from aeon_ordinal._trep.network import (
     reach_of,
 )
 
-_ROWS = {"cpu": 2**10, "cuda": 2**16}  # in a batch; a processor's cache holds them
+_ROWS = {"cpu": 2**10, "cuda": 2**16}  # the most in a batch; a CPU's cache holds them
+_MEMORY = 2**30  # the most bytes for a batch
+# The values that a row holds at once, as multiples of the widest layer's width.
+_HELD_BY_STEP = 8
+_HELD_BY_WINDOW = 300  # each of 11 blocks keeps up to 25 rows for a window
 _PIECE = 2**14  # steps of a long series that are encoded at once
 
 
@@ -49,8 +53,9 @@ class Encoder:
         by_length = defaultdict(list)
         for case, values in enumerate(series):
             by_length[len(values)].append(case)
+        rows = self._batch_rows(_HELD_BY_STEP)
         for length, cases in by_length.items():
-            size = -(-_ROWS[self.device.type] // length)
+            size = max(1, rows // length)
             for first in range(0, len(cases), size):
                 batch = cases[first : first + size]
                 yield batch, self._steps(np.stack([series[c] for c in batch], 1))
@@ -59,7 +64,7 @@ class Encoder:
         self, values: np.ndarray, context: int, mask_last: bool, first: int
     ) -> np.ndarray:
         """Encode each step from ``first`` on, seeing only ``context`` steps before."""
-        size, parts = _ROWS[self.device.type], []
+        size, parts = self._batch_rows(_HELD_BY_WINDOW), []
         for start in range(first, len(values), size):
             known = max(start - context, 0)
             window = values[known : start + size, None]
@@ -71,6 +76,14 @@ class Encoder:
             z = causal.encode_windows(self.weights, inputs, context, last)
             parts.append(z.cpu().numpy())
         return np.concatenate(parts)
+
+    def _batch_rows(self, held: int) -> int:
+        """As many rows as fit in memory. A GPU keeps half of what it has free."""
+        memory = _MEMORY
+        if self.device.type == "cuda":
+            memory = min(memory, torch.cuda.mem_get_info(self.device)[0] // 2)
+        widest = max(weight.shape[-1] for weight in self.weights.values())
+        return max(1, min(_ROWS[self.device.type], memory // (4 * held * widest)))
 
     def _steps(self, values: np.ndarray) -> np.ndarray:
         reach, parts = reach_of(self.weights), []

@@ -18,6 +18,7 @@ from aeon_ordinal._trep.network import (
     join_inputs,
     new_encoder,
 )
+from aeon_ordinal._trep.onednn import fastest_precision
 
 
 class _AdamW:
@@ -63,6 +64,8 @@ class Trainer:
     learning_rate: float = 1e-3
 
     def __post_init__(self) -> None:
+        if self.precision == "auto":
+            self.precision = fastest_precision(self.device)
         self.lengths = np.array([len(case) for case in self.series])
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.values = self._tensor(np.concatenate(self.series))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
+from scipy.ndimage import label
 from sklearn.utils import check_scalar
 from sklearn.utils.metaestimators import available_if
 
@@ -41,7 +42,7 @@ def clip_outliers(points: np.ndarray) -> np.ndarray:
 def _check_positive(value: float, name: str) -> float:
     if not check_scalar(value, name, Real) > 0:
         raise ValueError(f"{name} must be above 0; got {value}.")
-    return value
+    return float(value)
 
 
 class TRepTransformer(MakesTable, BaseCollectionTransformer):
@@ -78,9 +79,9 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
     heads : {"trained", "frozen"}, default="trained"
         Whether the small networks behind the last two tasks learn, or keep their first
         weights as in the authors' code.
-    precision : {"float32", "bfloat16"}, default="float32"
-        The encoder's arithmetic in training. bfloat16 is faster where the processor
-        has it, and far slower elsewhere.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        The encoder's arithmetic in training. ``"auto"`` takes bfloat16 on an x86
+        processor that has it, and float32 elsewhere. Encoding is always in float32.
     max_length : int, default=800
         The most steps in a training crop.
     max_shift : int, default=9
@@ -91,10 +92,10 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
     flat_spread : float, optional
         The standard deviation to assume for a channel that never moves in training, as
         a fraction of its level. By default the encoder ignores such a channel.
-    gaps : {"mask", "bridge"}, default="mask"
-        What the encoder sees at a step where every channel is missing: that the step
-        is hidden, or a straight line between the readings on either side. A gap in
-        only some of the channels is always bridged.
+    max_bridge : int or None, default=2
+        The longest gap, in steps, that is filled with a straight line. A longer one is
+        masked, so the encoder knows that it is missing. 0 masks every gap, and None
+        fills every gap. A gap in only some of the channels is always filled.
     learning_rate : float, default=0.001
         The step size of the AdamW optimiser.
     time_dims : int, default=64
@@ -140,12 +141,12 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         random_state: Seed = None,
         verbose: bool = False,
         heads: str = "trained",
-        precision: str = "float32",
+        precision: str = "auto",
         max_length: int = 800,
         max_shift: int = 9,
         hidden_dims: int | None = None,
         flat_spread: float | None = None,
-        gaps: str = "mask",
+        max_bridge: int | None = 2,
         learning_rate: float = 1e-3,
         time_dims: int = 64,
     ) -> None:
@@ -164,7 +165,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         self.max_shift = max_shift
         self.hidden_dims = hidden_dims
         self.flat_spread = flat_spread
-        self.gaps = gaps
+        self.max_bridge = max_bridge
         self.learning_rate = learning_rate
         self.time_dims = time_dims
         super().__init__()
@@ -189,7 +190,8 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         Parameters
         ----------
         series : array of shape (n_channels, n_timepoints) or (n_timepoints,)
-            A gap that is not masked holds the value before it.
+            A line across a gap would need the future, so every missing step is masked.
+            With ``max_bridge=None``, or in only some channels, it holds the last value.
         context : int, default=200
             The earlier steps that each one sees.
         mask_last : bool, default=False
@@ -213,23 +215,23 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
                 f"{len(self._means)}. Pass shape (n_channels, n_timepoints)."
             )
         values = np.nan_to_num(self._standardise(held))
-        if self._masks_gaps():
+        if self.max_bridge is not None:
             values[np.isnan(as_series(series)).all(axis=0)] = np.nan
         context = check_count(context, "context", 0)
         return self._encoder().causal(values, context, mask_last, first)
-
-    def _masks_gaps(self) -> bool:
-        check_choice(self.gaps, "gaps", ("mask", "bridge"))
-        return self.gaps == "mask"
 
     def _clean(
         self, X: SeriesLike, cases: Collection, fitting: bool
     ) -> tuple[Collection, bool]:
         """Bridge the gaps, then put NaN back at the steps that are to be masked."""
         bridged, has_missing = super()._clean(X, cases, fitting)
-        if self._masks_gaps() and has_missing:
+        if self.max_bridge is None:
+            return bridged, has_missing
+        longest = check_count(self.max_bridge, "max_bridge", 0)
+        if has_missing:
             for case, given in zip(bridged, cases, strict=True):
-                case[:, np.isnan(given[:, : case.shape[1]]).all(axis=0)] = np.nan
+                gaps, _ = label(np.isnan(given[:, : case.shape[1]]).all(axis=0))
+                case[:, (gaps > 0) & (np.bincount(gaps)[gaps] > longest)] = np.nan
         return bridged, has_missing
 
     def _fit(self, X: Collection, y: Labels | None = None) -> None:
@@ -238,7 +240,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
 
         check_choice(self.pooling, "pooling", POOLINGS)
         check_choice(self.heads, "heads", ("frozen", "trained"))
-        check_choice(self.precision, "precision", ("float32", "bfloat16"))
+        check_choice(self.precision, "precision", ("auto", "float32", "bfloat16"))
         self._longest = max(case.shape[1] for case in X)
         if self._longest < 2:
             raise ValueError("T-Rep needs a training series of at least two points.")
@@ -271,6 +273,10 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
                 learning_rate=_check_positive(self.learning_rate, "learning_rate"),
             ).train(
                 n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
+            )
+        if not all(np.isfinite(weight).all() for weight in self._weights.values()):
+            raise ValueError(
+                f"Training diverged with learning_rate={self.learning_rate}. Lower it."
             )
 
     def _transform(self, X: Collection, y: Labels | None = None) -> SeriesLike:
@@ -360,5 +366,5 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         small: Params = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
-        small |= {"batch_size": 2, "max_length": 4}
+        small |= {"batch_size": 2, "max_length": 4, "time_dims": 2}
         return [small, small | {"pooling": "steps", "time_embedding": None}]
