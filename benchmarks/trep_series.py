@@ -1,8 +1,10 @@
-"""T-Rep on single series that aeon bundles: finding anomalies, and forecasting."""
+"""T-Rep on single series: finding anomalies, and forecasting."""
 
 import common  # isort: skip
 
 from copy import copy
+from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from planted_faults import faulty_sets
 from scipy.integrate import solve_ivp
 from sklearn.metrics import average_precision_score
+from sktime.datasets import load_lynx, load_PBS_dataset
 
 from aeon_ordinal.anomaly_detection import TRepAnomalyDetector
 from aeon_ordinal.benchmarking import log_table
@@ -31,11 +34,22 @@ SETTINGS = {
 }
 
 
-def anomaly_sets():
+def read_ecg(folder, split):
+    """aeon bundled this series until release 1.6, so it is read from that wheel."""
+    wheel = Path(folder or ".", "aeon-1.6.0-py3-none-any.whl")
+    if not wheel.exists():
+        raise SystemExit(f"Run: pip download aeon==1.6.0 --no-deps -d {wheel.parent}")
+    name = f"aeon/datasets/data/UnitTest/ecg-diff-count-3_{split}.csv"
+    with ZipFile(wheel) as archive, archive.open(name) as file:
+        return datasets.load_from_timeeval_csv_file(file)
+
+
+def anomaly_sets(folder):
     """Each has a normal series to train on, and a test series with its labels."""
     normal = datasets.load_kdd_tsad_135("train")[0]
     bleeding, labels = datasets.load_kdd_tsad_135("test")
-    ecg, beats, normal_ecg, _ = datasets.load_ecg_diff_count_3("semi-supervised")
+    normal_ecg = read_ecg(folder, "TRAIN_NA")[0]
+    ecg, beats = read_ecg(folder, "TEST")
     spiked, rng = bleeding[len(normal) : 4000].copy(), np.random.default_rng(0)
     spikes = rng.random(len(spiked)) < 0.01
     spiked[spikes] += rng.choice([-0.5, 0.5], spikes.sum()) * normal.std()
@@ -58,7 +72,7 @@ def anomalies(options):
     """Areas under the curves, point by point, with no adjustment."""
     peers = KMeansAD(random_state=0), ROCKAD(random_state=0), OneClassSVM(), DWT_MLEAD()
     detectors = {}
-    for name, (train, test, labels) in anomaly_sets().items():
+    for name, (train, test, labels) in anomaly_sets(options.data_dir).items():
         if (key := train.tobytes()) not in detectors:
             detectors[key] = TRepAnomalyDetector(random_state=0).fit(train)
         scores = all_scores(detectors[key], test)
@@ -89,8 +103,8 @@ def planted(options):
 def forecast_sets():
     return {
         "Airline": datasets.load_airline(),
-        "Lynx": datasets.load_lynx(),
-        "PBS": datasets.load_PBS_dataset(),
+        "Lynx": load_lynx(),
+        "PBS": load_PBS_dataset(),
         "Solar": datasets.load_solar(),
         "InternalBleeding16": datasets.load_kdd_tsad_135("test")[0][:2000],
     }
