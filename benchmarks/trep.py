@@ -1,14 +1,15 @@
-"""T-Rep for classifying: accuracy, missing data, the heads and an ablation."""
+"""T-Rep for classifying: accuracy, missing data and an ablation."""
 
 import common  # isort: skip
 
+from copy import copy
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import torch
 from aeon.datasets import load_classification
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 from aeon_ordinal.benchmarking import log_table
@@ -28,9 +29,9 @@ def load(name, split, data_dir):
 
 
 @cache
-def trained(name, data_dir, **settings):
+def trained(name, data_dir, seed, **settings):
     X = load(name, "train", data_dir)[0]
-    return TRepTransformer(random_state=0, **settings).fit(X)
+    return TRepTransformer(random_state=seed, **settings).fit(X)
 
 
 def svm(y):
@@ -40,15 +41,10 @@ def svm(y):
     return GridSearchCV(SVC(), {"C": np.logspace(-4, 4, 9)})
 
 
-def accuracy(encoder, train, test):
-    (X, y), (X_test, y_test) = train, test
-    return svm(y).fit(encoder.transform(X), y).score(encoder.transform(X_test), y_test)
-
-
-def held_out(encoder, X, y):
-    """Cross-validate the SVM on the training split. The encoder saw no label."""
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    return cross_val_score(svm(y), encoder.transform(X), y, cv=folds).mean()
+def scorer(encoder, X, y):
+    """Fit the SVM, and return a function that gives its accuracy on other cases."""
+    model = svm(y).fit(encoder.transform(X), y)
+    return lambda X, y: model.score(encoder.transform(X), y)
 
 
 def with_gaps(X, share, in_runs, rng):
@@ -63,80 +59,71 @@ def with_gaps(X, share, in_runs, rng):
     return cases
 
 
-def classification(name, train, test, options):
-    """Test accuracy of the SVM, by encoder and pooling."""
-    scores = {}
-    for label, settings in ("trained", {}), ("untrained", {"n_iterations": 0}):
-        encoder = trained(name, options.data_dir, **settings)
-        for pooling in "windows", "series":
-            encoder.set_params(pooling=pooling)
-            scores[f"{label} {pooling}"] = accuracy(encoder, train, test)
-    return scores
+def gapped(X, seed, options):
+    for how in "singly", "in runs":
+        rng = np.random.default_rng(seed)
+        yield how, with_gaps(X, options.missing, how == "in runs", rng)
 
 
-def heads(name, train, test, options):
-    """Cross-validated accuracy on the training split."""
-    default = TRepTransformer().heads
+def classification(name, train, test, seed, options):
+    """Test accuracy of the SVM, with and without training."""
     return {
-        kind: held_out(
-            trained(
-                name, options.data_dir, **{"heads": kind} if kind != default else {}
-            ),
-            *train,
-        )
-        for kind in ("frozen", "trained")
+        label: scorer(trained(name, options.data_dir, seed, **settings), *train)(*test)
+        for label, settings in [("trained", {}), ("untrained", {"n_iterations": 0})]
     }
 
 
-def missing(name, train, test, options):
-    """Test accuracy with missing steps. For gaps in both splits, all is refitted."""
-    encoder, rng = trained(name, options.data_dir), np.random.default_rng(0)
-    scores = {"complete": accuracy(encoder, train, test)}
-    for share in 0.25, 0.5:
-        for how in "singly", "in runs":
-            gapped = [
-                (with_gaps(X, share, how != "singly", rng), y) for X, y in (train, test)
-            ]
-            label = f"{share} {how}"
-            scores[f"{label} test"] = accuracy(encoder, train, gapped[1])
-            scores[f"{label} both"] = accuracy(
-                encoder.clone().fit(gapped[0][0]), *gapped
-            )
+def missing(name, train, test, seed, options):
+    """Test accuracy with gaps in the test split, by default and if all are bridged."""
+    encoder = copy(trained(name, options.data_dir, seed))
+    score, default = scorer(encoder, *train), encoder.max_bridge
+    scores = {"complete": score(*test)}
+    for how, X in gapped(test[0], seed, options):
+        for label, max_bridge in ("", default), (", bridged", None):
+            encoder.set_params(max_bridge=max_bridge)
+            scores[how + label] = score(X, test[1])
     return scores
 
 
-def ablation(name, train, test, options):
-    """Test accuracy after 100 iterations, as a mean over two seeds."""
-    variants = {"default": {}, "untrained": {"n_iterations": 0}}
+def missing_both(name, train, test, seed, options):
+    """Test accuracy with gaps in both splits. The encoder is trained on the gaps."""
+    scores, tests = {}, dict(gapped(test[0], seed, options))
+    for how, X in gapped(train[0], seed + 1000, options):
+        encoder = TRepTransformer(random_state=seed).fit(X)
+        scores[how] = scorer(encoder, X, train[1])(tests[how], test[1])
+    return scores
+
+
+def ablation(name, train, test, seed, options):
+    """Test accuracy with one part of the method changed."""
+    variants = {"default": {}, "frozen heads": {"heads": "frozen"}}
+    variants["window pooling"] = {"pooling": "windows"}
     for task in TASKS:
-        variants[f"no {task}"] = {"task_weights": [t != task for t in TASKS]}
+        variants[f"no {task}"] = {"task_weights": tuple(t != task for t in TASKS)}
     for embedding in "cosine", "small", "big", None:
         variants[f"{embedding} embedding"] = {"time_embedding": embedding}
-
-    def score(seed, settings):
-        encoder = TRepTransformer(n_iterations=100, random_state=seed)
-        return accuracy(encoder.set_params(**settings).fit(train[0]), train, test)
-
     return {
-        k: np.mean([score(seed, s) for seed in (0, 1)]) for k, s in variants.items()
+        label: scorer(trained(name, options.data_dir, seed, **settings), *train)(*test)
+        for label, settings in variants.items()
     }
 
 
 def main():
-    parts = {part.__name__: part for part in (heads, classification, missing, ablation)}
+    parts = {p.__name__: p for p in (classification, missing, missing_both, ablation)}
     parser = common.parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--datasets", nargs="+", help="six; the ablation takes three")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--missing", type=float, default=0.25, help="share of steps")
     options = parser.parse_args()
     torch.set_num_threads(1)
     for part in options.parts:
-        rows = {}
+        columns = {}
         for name in options.datasets or (SHORT if part == "ablation" else SETS):
-            splits = (
-                load(name, split, options.data_dir) for split in ("train", "test")
-            )
-            rows[name] = parts[part](name, *splits, options)
-        table = pd.DataFrame(rows).rename_axis("variant")
+            splits = [load(name, s, options.data_dir) for s in ("train", "test")]
+            runs = [parts[part](name, *splits, s, options) for s in options.seeds]
+            columns[name] = pd.DataFrame(runs).mean()
+        table = pd.DataFrame(columns).rename_axis("variant")
         table["mean"] = table.mean(axis=1)
         common.show(f"{part}: {parts[part].__doc__}", table)
         log_table(table, f"T-Rep {part}")

@@ -2,6 +2,7 @@
 
 import common  # isort: skip
 
+import resource
 import sys
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def training(length, options):
         return 1e3 * common.timed(train, trainer)[1] / count
 
     times = {"plain": time(lambda trainer: trep_oracle.train(trainer, count, 16))}
-    for precision in "float32", "bfloat16":
+    for precision in "auto", "float32":
         times[precision] = time(lambda t: t.train(count, 16, False), precision)
         times[f"ratio_{precision}"] = times["plain"] / times[precision]
     return times
@@ -69,15 +70,43 @@ def causal(length, options):
     return {"plain": 1e3 * other, "ours": 1e3 * own, "ratio": other / own}
 
 
+def gpu(length, options):
+    """Milliseconds for an iteration and for a causal step, and peak MB, on a GPU."""
+    X, long = series(64, length), series(1, 100_000)[0]
+    model = TRepTransformer(n_iterations=2, device="cuda", random_state=0).fit(X)
+    model.set_params(n_iterations=50)
+    found = {}
+    for name, work, count in [
+        ("training", lambda: model.fit(X), model.n_iterations),
+        ("causal", lambda: model.transform_causal(long), long.shape[1]),
+    ]:
+        torch.cuda.reset_peak_memory_stats()
+        found[name] = 1e3 * common.seconds(work) / count
+        found[f"{name} MB"] = torch.cuda.max_memory_allocated() / 2**20
+    return found
+
+
+def memory():
+    """Megabytes that the process has held, before and after a default fit."""
+    X, peaks = series(64, 200), {}
+    for name, model in ("imports", {"n_iterations": 0}), ("fit", {}):
+        TRepTransformer(device="cpu", random_state=0, **model).fit(X)
+        peaks[name] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
+    common.show(f"memory: {memory.__doc__}", pd.Series(peaks), 0)
+
+
 def main():
-    parts = {part.__name__: part for part in (training, encoding, causal)}
+    parts = {part.__name__: part for part in (training, encoding, causal, gpu)}
     parser = common.parser(__doc__)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts)[:-1])
+    parser.add_argument("--memory", action="store_true", help="measure that alone")
     parser.add_argument("--lengths", nargs="+", type=int, default=[30, 100, 300])
     parser.add_argument("--steps", type=int, default=6000, help="iterations x length")
     options = parser.parse_args()
     torch.set_num_threads(1)
-    TRepTransformer(n_iterations=1).fit(series(2, 9))  # torch finishes its imports
+    if options.memory:
+        return memory()
+    torch.optim.AdamW([torch.zeros(1)])  # the plain loop's optimiser is slow to import
     for part in options.parts:
         table = pd.DataFrame({n: parts[part](n, options) for n in options.lengths}).T
         table.loc["geometric mean"] = gmean(table)

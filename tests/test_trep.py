@@ -1,5 +1,6 @@
 """The T-Rep estimators, as a user sees them."""
 
+import pickle
 import subprocess
 import sys
 from copy import copy, deepcopy
@@ -8,12 +9,17 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import skops.io
 import torch
 from aeon.pipeline import make_pipeline
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from trep_oracle import PlainTRep
 
 from aeon_ordinal.anomaly_detection import TRepAnomalyDetector
+from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.forecasting import TRepForecaster
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
 from aeon_ordinal.transformations import FuzzyRoughSelector, TRepTransformer
@@ -133,11 +139,94 @@ def test_task_weights_are_relative():
         ({"device": "cuda:99"}, "On this machine, device"),
         ({"n_iterations": -1}, "n_iterations"),
         ({"batch_size": 0}, "batch_size"),
+        ({"max_bridge": -1}, "max_bridge"),
+        ({"time_dims": 1}, "time_dims"),
+        ({"learning_rate": 0}, "learning_rate must be above 0"),
+        ({"learning_rate": 1e30}, "diverged"),
     ],
 )
 def test_bad_settings_are_named(params, message):
     with pytest.raises(ValueError, match=message):
         small(**params).fit(X)
+
+
+def test_the_learning_rate_bounds_the_first_step():
+    before = small(n_iterations=0).fit(X[:, :, :9])._weights["input"]
+    after = small(n_iterations=1, learning_rate=0.02).fit(X[:, :, :9])._weights["input"]
+    # Adam's first step has the size of the rate, and the result is the mean of both.
+    assert_allclose(abs(after - before), 0.01, rtol=0.02)
+
+
+@pytest.mark.parametrize("embedding", ["sine", "big"])
+def test_the_time_embedding_has_the_size_asked_for(embedding):
+    model = small(time_embedding=embedding, time_dims=5, hidden_dims=4).fit(X)
+    assert model._weights["0.first"].shape == (3, 64 + 5, 4 + 5)
+    assert np.isfinite(model.transform(X)).all()
+
+
+@pytest.mark.parametrize(
+    ("max_bridge", "masked"),
+    [(None, []), (0, [0, 5, 6, 20, 21, 22]), (2, [20, 21, 22]), (3, [])],
+)
+def test_long_gaps_are_masked_and_others_bridged(encoder, max_bridge, masked):
+    case = X[0].copy()
+    case[:, [0, 5, 6, 20, 21, 22, 39]] = case[0, 10:18] = np.nan  # 39 is padding
+    given = case.copy()
+    bridged = pd.DataFrame(case.T[:39]).interpolate(limit_direction="both").to_numpy()
+    x = torch.from_numpy(encoder._standardise(bridged.T))[None]
+    visible = torch.tensor([[step not in masked for step in range(39)]])
+    plain = PlainTRep(encoder._weights, "sine")
+    with torch.no_grad():
+        wanted = plain(x, visible, plain.tau(torch.arange(39.0)[None])).mT
+    model = copy(encoder).set_params(max_bridge=max_bridge, pooling="steps")
+    assert_allclose(model.transform(case[None]), wanted, atol=1e-5)
+    assert_array_equal(case, given)
+
+
+def test_masked_steps_take_no_part_in_training():
+    gapped = X.copy()
+    gapped[::2, :, 10:25] = np.nan
+    model = small(hidden_dims=4).fit(gapped)
+    assert_allclose(model._means, np.nanmean(gapped, axis=(0, 2)))
+    assert np.isfinite(list(model.history_.values())).all()
+    assert np.isfinite(model.transform(gapped)).all()
+
+
+def test_a_missing_step_is_encoded_from_its_past_as_a_hidden_one(encoder):
+    series = X[0].copy()
+    series[:, 30] = np.nan
+    hidden = encoder.transform_causal(X[0], 20, mask_last=True)
+    assert_allclose(encoder.transform_causal(series, 20)[:, 30], hidden[:, 30], 0, 1e-5)
+    held = np.where(np.isnan(series), X[0, :, 29:30], series)
+    holding = copy(encoder).set_params(max_bridge=None)
+    assert_array_equal(holding.transform_causal(series), holding.transform_causal(held))
+
+
+def test_a_frozen_encoder_survives_cloning_and_saving(encoder):
+    frozen = FrozenEstimator(copy(encoder).set_params(max_bridge=0))
+    model = OrdinalShapeletClassifier(features=(), views=[frozen], random_state=0)
+    model = clone(pickle.loads(pickle.dumps(model))).fit(X[:16] + 1, Y[:16])
+    data = skops.io.dumps(model)
+    loaded = skops.io.loads(data, trusted=skops.io.get_untrusted_types(data=data))
+    assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    assert_array_equal(loaded.views_[0].transform(X), encoder.transform(X))
+    assert loaded.views_[0].estimator.max_bridge == 0
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_agrees_with_the_cpu_in_bounded_memory():
+    gapped = np.where(np.arange(40) // 5 == 3, np.nan, X)
+    gpu, cpu = (
+        small(device=d, precision="float32").fit(gapped) for d in ("cuda", "cpu")
+    )
+    for task, losses in cpu.history_.items():
+        assert_allclose(gpu.history_[task], losses, rtol=1e-2)
+    moved, long = copy(cpu).set_params(device="cuda"), np.tile(np.hstack(gapped), 60)
+    assert_allclose(moved.transform(gapped), cpu.transform(gapped), atol=1e-4)
+    torch.cuda.reset_peak_memory_stats()
+    found = moved.transform_causal(long)
+    assert torch.cuda.max_memory_allocated() < 2**30
+    assert_allclose(found[:, :300], cpu.transform_causal(long[:, :300]), atol=1e-4)
 
 
 def test_series_of_one_point_cannot_train():

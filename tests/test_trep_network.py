@@ -1,5 +1,7 @@
 """The fast network against the plain one: equal weights give equal results."""
 
+import weakref
+
 import numpy as np
 import pytest
 import torch
@@ -7,12 +9,13 @@ import trep_oracle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from torch.utils._python_dispatch import TorchDispatchMode
 from trep_oracle import PlainTRep
 
 from aeon_ordinal._trep import inference
-from aeon_ordinal._trep.draws import draw_pairs, draw_views
+from aeon_ordinal._trep.draws import draw_pairs, draw_views, draw_visible
 from aeon_ordinal._trep.network import new_encoder
-from aeon_ordinal._trep.training import Trainer
+from aeon_ordinal._trep.training import Trainer, default_iterations
 
 CPU = torch.device("cpu")
 EMBEDDINGS = ["sine", "cosine", "small", "big", None]
@@ -115,6 +118,50 @@ def test_causal_encodings_equal_a_window_at_a_time(seed, context, length, mask_l
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(inference._ROWS, "cpu", 17)
         assert_close(fast.causal(values, context, mask_last, first), wanted[first:])
+
+
+class PeakMemory(TorchDispatchMode):
+    """Counts the bytes of the tensors that are made, for as long as they live."""
+
+    def __init__(self):
+        super().__init__()
+        self.live, self.peak = weakref.WeakKeyDictionary(), 0
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        out = function(*args, **kwargs or {})
+        if isinstance(out, torch.Tensor) and not function.is_view:
+            self.live[out.untyped_storage()] = out.untyped_storage().nbytes()
+            self.peak = max(self.peak, sum(self.live.values()))
+        return out
+
+
+def test_batches_fit_in_the_memory_allowed(monkeypatch):
+    monkeypatch.setattr(inference, "_MEMORY", memory := 2**25)
+    monkeypatch.setitem(inference._ROWS, "cpu", 2**16)  # as on a GPU
+    encoder, _ = make_encoders("sine", 200)
+    values = np.zeros((250, 2), np.float32)
+    for work in (
+        lambda: encoder.causal(values, 200, True, 0),
+        lambda: list(encoder.each([values] * 26)),
+    ):
+        with PeakMemory() as used:
+            work()
+        assert memory / 4 < used.peak < memory
+
+
+@pytest.mark.parametrize(
+    ("n_cases", "length", "wanted"),
+    [(40, 30, 200), (10**5, 100, 200), (1, 1000, 200), (40, 800, 40), (2000, 800, 200)],
+)
+def test_only_small_sets_of_long_series_train_less(n_cases, length, wanted):
+    assert default_iterations(np.full(n_cases, length), min(length, 800), 16) == wanted
+
+
+def test_training_shows_whole_series_and_long_gaps():
+    masked = ~draw_visible(100, 500, 100, np.random.default_rng(0))
+    runs = np.lib.stride_tricks.sliding_window_view(masked, 20, axis=0).all(axis=2)
+    assert 0.2 < runs.any(axis=0).mean() < 0.7
+    assert masked.mean(axis=0).min() < 0.1 and 0.3 < masked.mean() < 0.5
 
 
 @given(seeds, st.lists(st.integers(1, 60), min_size=1, max_size=5), st.integers(2, 50))

@@ -43,6 +43,10 @@ def batches(
         yield from rng.permutation(pool)[: len(pool) // size * size].reshape(-1, size)
 
 
+def usual_crop(lengths: np.ndarray, period: int) -> int:
+    return int(np.clip(np.median(lengths), 2, period))
+
+
 def draw_visible(
     n_steps: int, n_series: int, span: int, rng: np.random.Generator
 ) -> np.ndarray:
@@ -60,7 +64,7 @@ def draw_views(
 ) -> Views:
     """Crop to fit the batch's median length. Steps past a case's end are masked."""
     lengths = lengths[cases]
-    span = int(np.clip(np.median(lengths), 2, period))
+    span = usual_crop(lengths, period)
     n_shared = rng.integers(2, span + 1)
     start = rng.integers(span - n_shared + 1)
     left, right = rng.integers(start + 1), rng.integers(start + n_shared, span + 1)

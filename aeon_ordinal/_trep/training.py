@@ -9,7 +9,7 @@ from torch.optim.adamw import adamw
 from tqdm import tqdm
 
 from aeon_ordinal._trep.convolution import Run
-from aeon_ordinal._trep.draws import Views, batches, draw_views, dropout
+from aeon_ordinal._trep.draws import Views, batches, draw_views, dropout, usual_crop
 from aeon_ordinal._trep.losses import Losses, new_heads
 from aeon_ordinal._trep.network import (
     Weights,
@@ -19,6 +19,16 @@ from aeon_ordinal._trep.network import (
     new_encoder,
 )
 from aeon_ordinal._trep.onednn import fastest_precision
+
+_MOST_ITERATIONS = 200
+_STEPS, _PASSES = 500_000, 5  # the steps to train on, or the passes if that is more
+
+
+def default_iterations(lengths: np.ndarray, period: int, batch_size: int) -> int:
+    """Train as long as is safe, but less where a little data makes long crops."""
+    total = int(lengths.sum())
+    in_batch = min(batch_size * usual_crop(lengths, period), total)
+    return min(_MOST_ITERATIONS, -(-max(_STEPS, _PASSES * total) // in_batch))
 
 
 class _AdamW:
@@ -69,8 +79,8 @@ class Trainer:
         self.lengths = np.array([len(case) for case in self.series])
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.values = self._tensor(np.concatenate(self.series))
-        usual_crop = min(self.period, max(2, int(np.median(self.lengths))))
-        shape = self.values.shape[1], self.output_dims, self.embedding, usual_crop
+        crop = usual_crop(self.lengths, self.period)
+        shape = self.values.shape[1], self.output_dims, self.embedding, crop
         self.weights = self._leaves(
             new_encoder(*shape, self.rng, self.hidden_dims, self.time_dims), True
         )
@@ -82,9 +92,11 @@ class Trainer:
         )
 
     def train(
-        self, n_iterations: int, batch_size: int, verbose: bool
+        self, n_iterations: int | None, batch_size: int, verbose: bool
     ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Return the mean of the weights over all steps, and each loss by step."""
+        if n_iterations is None:
+            n_iterations = default_iterations(self.lengths, self.period, batch_size)
         weights = list(self.weights.values())
         means = [weight.detach().clone() for weight in weights]
         optimiser = _AdamW([*weights, *self.losses.heads.values()], self.learning_rate)

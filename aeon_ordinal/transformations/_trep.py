@@ -56,7 +56,8 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
     output_dims : int, default=128
         The size of a step's representation.
     n_iterations : int, optional
-        Steps of training: by default 200, or 600 on more than 100,000 values.
+        Steps of training. The default is 200, or fewer for a small collection of series
+        that are longer than about 150 points.
     batch_size : int, default=16
         The series in each step.
     pooling : {"series", "windows", "steps", "multiscale"}, default="series"
@@ -250,9 +251,8 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         points = clip_outliers(np.concatenate(X, axis=1))
         ends = np.cumsum([case.shape[1] for case in X])
         self._fit_scale(points[:, ~np.isnan(points[0])])
-        n_iterations = 200 if points.size <= 100_000 else 600
         if self.n_iterations is not None:
-            n_iterations = check_count(self.n_iterations, "n_iterations", 0)
+            check_count(self.n_iterations, "n_iterations", 0)
         if self.hidden_dims is not None:
             check_count(self.hidden_dims, "hidden_dims")
         # The caller may have turned gradients off, in either of torch's ways.
@@ -272,7 +272,9 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
                 time_dims=check_count(self.time_dims, "time_dims", 2),
                 learning_rate=_check_positive(self.learning_rate, "learning_rate"),
             ).train(
-                n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
+                self.n_iterations,
+                check_count(self.batch_size, "batch_size"),
+                self.verbose,
             )
         if not all(np.isfinite(weight).all() for weight in self._weights.values()):
             raise ValueError(
