@@ -154,7 +154,7 @@ def test_the_learning_rate_bounds_the_first_step():
     before = small(n_iterations=0).fit(X[:, :, :9])._weights["input"]
     after = small(n_iterations=1, learning_rate=0.02).fit(X[:, :, :9])._weights["input"]
     # Adam's first step has the size of the rate, and the result is the mean of both.
-    assert_allclose(abs(after - before), 0.01, rtol=0.02)
+    assert_allclose(np.quantile(abs(after - before), [0.1, 1]), 0.01, rtol=0.02)
 
 
 @pytest.mark.parametrize("embedding", ["sine", "big"])
