@@ -3,10 +3,11 @@
 import pickle
 import subprocess
 import sys
-from copy import deepcopy
+from copy import copy, deepcopy
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 import skops.io
 import torch

@@ -52,7 +52,7 @@ class TRepAnomalyDetector(EncodesThePast, BaseSeriesAnomalyDetector):
         share of that mean. That follows changing noise, but fades within a segment.
     encoder : TRepTransformer, optional
         The encoder to copy and train, on crops as long as a window. Whatever its
-        ``gaps``, a gap holds the value or the difference before it.
+        ``max_bridge``, a gap holds the value or the difference before it.
     random_state : int, RandomState or None
         The seed, in place of the encoder's own.
     subtract_usual : bool, default=True

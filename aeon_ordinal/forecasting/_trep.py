@@ -36,7 +36,7 @@ class TRepForecaster(EncodesThePast, SeriesToSeriesForecastingMixin, BaseForecas
         How many times to difference the series. Forecasts are summed back.
     encoder : TRepTransformer, optional
         The encoder to copy and train, on crops as long as a window. Whatever its
-        ``gaps``, a gap holds the value before it.
+        ``max_bridge``, a gap holds the value before it.
     random_state : int, RandomState or None
         The seed, in place of the encoder's own.
     target : int or str, default=0
