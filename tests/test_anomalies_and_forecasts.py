@@ -169,6 +169,13 @@ def test_a_spike_outscores_the_start_and_a_gap_in_a_clean_sine(causal):
         assert detector.fit_predict(series).argmax() == 220
 
 
+def test_the_least_context_works_and_the_most_gaps_are_refused():
+    detector = TRepAnomalyDetector(1, encoder=small(hidden_dims=4))
+    assert np.isfinite(detector.fit_predict(WAVE)).all()
+    with pytest.raises(ValueError, match=r"2 known value\(s\) in a row"):
+        detector.set_params(differences=1).fit(np.resize([1, np.nan, 2, np.nan], 40))
+
+
 def test_a_long_gap_in_a_trend_ends_in_no_false_jump():
     series = sine(0, 500, 0.02) + np.arange(500) / 4
     detector = TRepAnomalyDetector(16, 1, encoder=small(hidden_dims=4), causal=True)
@@ -265,7 +272,7 @@ def test_each_channel_is_summed_back_despite_its_own_gaps(differences):
     model = TRepForecaster(3, differences=differences, encoder=small(hidden_dims=4))
     assert_allclose(model.fit(y).predict_channels(y), lines[:, 60:], atol=1e-6)
     y[1] = np.nan
-    warnings.filterwarnings("ignore", "All-NaN slice")  # from aeon's check of variance
+    warnings.simplefilter("ignore", RuntimeWarning)  # from aeon's check of variance
     assert np.isfinite(model.predict(y))
     with pytest.raises(ValueError, match=r"known value.* in channel 1"):
         model.predict_channels(y)

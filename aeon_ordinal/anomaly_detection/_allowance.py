@@ -43,7 +43,7 @@ def damaged_pieces(
         place = slice(start, start + length)
         piece = series[:, place].astype(float)
         # The pieces go from many single missing steps to one run of a quarter.
-        run = round((length / 4) ** (number / (_N_PIECES - 1)))
+        run = round(max(length / 4, 1) ** (number / (_N_PIECES - 1)))
         n_runs = max(1, int(length * rng.uniform(0.02, 0.3) / run))
         for first in rng.integers(1, length, n_runs):
             is_lost = rng.random(len(piece)) < rng.choice([1, 1 / len(piece)])

@@ -67,6 +67,11 @@ class EncodesThePast(FollowsScikitLearn):
         if self.random_state is not None:
             encoder.set_params(random_state=self.random_state)
         changes = self._changes(series)
+        if np.isnan(changes).all():
+            raise ValueError(
+                f"With differences={self._differences}, the series needs "
+                f"{self._differences + 1} known value(s) in a row, but has none."
+            )
         self.encoder_ = encoder.fit([changes])
         return clip_outliers(changes)
 
