@@ -6,6 +6,7 @@ the same few labelled cases to the classifier with and without it.
 
 import common  # isort: skip
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from aeon_ordinal.classification import (
 from aeon_ordinal.transformations import TRepTransformer
 
 CLASSIFIERS = {
-    "Activities": HierarchicalClassifier,
+    "Activities": partial(HierarchicalClassifier, hierarchy="/"),
     "TremorTIM": OrdinalShapeletClassifier,
 }
 
