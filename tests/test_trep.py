@@ -1,5 +1,6 @@
 """The T-Rep estimators, as a user sees them."""
 
+import pickle
 import subprocess
 import sys
 from copy import copy, deepcopy
@@ -8,21 +9,21 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import skops.io
 import torch
 from aeon.pipeline import make_pipeline
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import bumps
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from trep_oracle import PlainTRep
 
-from aeon_ordinal.anomaly_detection import TRepAnomalyDetector
-from aeon_ordinal.forecasting import TRepForecaster
+from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.tabular import OrdinalRidgeClassifier
 from aeon_ordinal.transformations import FuzzyRoughSelector, TRepTransformer
 from aeon_ordinal.visualisation import plot_embedding
 
 X, Y = bumps(n_channels=2)
-WAVE = np.sin(np.arange(160) * np.pi / 4) + np.random.default_rng(0).normal(
-    0, 0.02, 160
-)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -133,11 +134,94 @@ def test_task_weights_are_relative():
         ({"device": "cuda:99"}, "On this machine, device"),
         ({"n_iterations": -1}, "n_iterations"),
         ({"batch_size": 0}, "batch_size"),
+        ({"max_bridge": -1}, "max_bridge"),
+        ({"time_dims": 1}, "time_dims"),
+        ({"learning_rate": 0}, "learning_rate must be above 0"),
+        ({"learning_rate": 1e30}, "diverged"),
     ],
 )
 def test_bad_settings_are_named(params, message):
     with pytest.raises(ValueError, match=message):
         small(**params).fit(X)
+
+
+def test_the_learning_rate_bounds_the_first_step():
+    before = small(n_iterations=0).fit(X[:, :, :9])._weights["input"]
+    after = small(n_iterations=1, learning_rate=0.02).fit(X[:, :, :9])._weights["input"]
+    # Adam's first step has the size of the rate, and the result is the mean of both.
+    assert_allclose(np.quantile(abs(after - before), [0.1, 1]), 0.01, rtol=0.02)
+
+
+@pytest.mark.parametrize("embedding", ["sine", "big"])
+def test_the_time_embedding_has_the_size_asked_for(embedding):
+    model = small(time_embedding=embedding, time_dims=5, hidden_dims=4).fit(X)
+    assert model._weights["0.first"].shape == (3, 64 + 5, 4 + 5)
+    assert np.isfinite(model.transform(X)).all()
+
+
+@pytest.mark.parametrize(
+    ("max_bridge", "masked"),
+    [(None, []), (0, [0, 5, 6, 20, 21, 22]), (2, [20, 21, 22]), (3, [])],
+)
+def test_long_gaps_are_masked_and_others_bridged(encoder, max_bridge, masked):
+    case = X[0].copy()
+    case[:, [0, 5, 6, 20, 21, 22, 39]] = case[0, 10:18] = np.nan  # 39 is padding
+    given = case.copy()
+    bridged = pd.DataFrame(case.T[:39]).interpolate(limit_direction="both").to_numpy()
+    x = torch.from_numpy(encoder._standardise(bridged.T))[None]
+    visible = torch.tensor([[step not in masked for step in range(39)]])
+    plain = PlainTRep(encoder._weights, "sine")
+    with torch.no_grad():
+        wanted = plain(x, visible, plain.tau(torch.arange(39.0)[None])).mT
+    model = copy(encoder).set_params(max_bridge=max_bridge, pooling="steps")
+    assert_allclose(model.transform(case[None]), wanted, atol=1e-5)
+    assert_array_equal(case, given)
+
+
+def test_masked_steps_take_no_part_in_training():
+    gapped = X.copy()
+    gapped[::2, :, 10:25] = np.nan
+    model = small(hidden_dims=4).fit(gapped)
+    assert_allclose(model._means, np.nanmean(gapped, axis=(0, 2)))
+    assert np.isfinite(list(model.history_.values())).all()
+    assert np.isfinite(model.transform(gapped)).all()
+
+
+def test_a_missing_step_is_encoded_from_its_past_as_a_hidden_one(encoder):
+    series = X[0].copy()
+    series[:, 30] = np.nan
+    hidden = encoder.transform_causal(X[0], 20, mask_last=True)
+    assert_allclose(encoder.transform_causal(series, 20)[:, 30], hidden[:, 30], 0, 1e-5)
+    held = np.where(np.isnan(series), X[0, :, 29:30], series)
+    holding = copy(encoder).set_params(max_bridge=None)
+    assert_array_equal(holding.transform_causal(series), holding.transform_causal(held))
+
+
+def test_a_frozen_encoder_survives_cloning_and_saving(encoder):
+    frozen = FrozenEstimator(copy(encoder).set_params(max_bridge=0))
+    model = OrdinalShapeletClassifier(features=(), views=[frozen], random_state=0)
+    model = clone(pickle.loads(pickle.dumps(model))).fit(X[:16] + 1, Y[:16])
+    data = skops.io.dumps(model)
+    loaded = skops.io.loads(data, trusted=skops.io.get_untrusted_types(data=data))
+    assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    assert_array_equal(loaded.views_[0].transform(X), encoder.transform(X))
+    assert loaded.views_[0].estimator.max_bridge == 0
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_agrees_with_the_cpu_in_bounded_memory():
+    gapped = np.where(np.arange(40) // 5 == 3, np.nan, X)
+    gpu, cpu = (
+        small(device=d, precision="float32").fit(gapped) for d in ("cuda", "cpu")
+    )
+    for task, losses in cpu.history_.items():
+        assert_allclose(gpu.history_[task], losses, rtol=1e-2)
+    moved, long = copy(cpu).set_params(device="cuda"), np.tile(np.hstack(gapped), 60)
+    assert_allclose(moved.transform(gapped), cpu.transform(gapped), atol=1e-4)
+    torch.cuda.reset_peak_memory_stats()
+    found = moved.transform_causal(long)
+    assert torch.cuda.max_memory_allocated() < 2**30
+    assert_allclose(found[:, :300], cpu.transform_causal(long[:, :300]), atol=1e-4)
 
 
 def test_series_of_one_point_cannot_train():
@@ -173,80 +257,6 @@ def test_the_future_never_changes_a_past_feature(encoder, mask_last):
     )
     assert_array_equal(before[:, : 60 + mask_last], after[:, : 60 + mask_last])
     assert (before != after).any(axis=0)[60 + mask_last :].all()
-
-
-@pytest.fixture(scope="module")
-def detector():
-    return TRepAnomalyDetector(encoder=small(n_iterations=8)).fit(WAVE)
-
-
-def test_a_spike_scores_highest_and_a_gap_scores_nothing(detector):
-    series = WAVE.copy()
-    series[100], series[30:33] = 5, np.nan
-    scores = detector.predict(series)
-    assert scores.argmax() == 100
-    assert np.isfinite(scores).all() and not scores[30:33].any()
-    assert_allclose(detector.predict(series[:90]), scores[:90], atol=1e-4)
-
-
-@pytest.mark.parametrize("level", [0, 1000])
-def test_a_channel_that_never_moved_in_training_is_still_watched(level):
-    series = np.array([WAVE, np.full(160, level)])
-    detector = TRepAnomalyDetector(encoder=small(hidden_dims=4)).fit(series)
-    series[1, 100] += 0.5 + level / 10
-    assert detector.predict(series).argmax() == 100
-
-
-def test_a_series_too_short_to_difference_scores_nothing():
-    detector = TRepAnomalyDetector(differences=2, encoder=small(hidden_dims=4))
-    assert detector.fit(WAVE).predict(WAVE[:1]).tolist() == [0]
-
-
-def test_a_usual_value_at_the_wrong_time_is_found(detector):
-    series = WAVE.copy()
-    series[98] = 0  # the crest of a wave
-    assert detector.predict(series)[41:].argmax() + 41 == 98
-
-
-def test_the_papers_score_compares_a_move_with_those_before_it(detector):
-    seen, hidden = (detector.encoder_.transform_causal(WAVE, 40, m) for m in (0, 1))
-    moves = abs(seen - hidden).sum(axis=0)
-    usual = [moves[max(t - 21, 0) : t].mean() for t in range(1, 160)]
-    paper = copy(detector).set_params(subtract_usual=False, baseline=21)
-    assert_allclose(paper.predict(WAVE), [0, *(moves[1:] / usual - 1)], atol=1e-5)
-
-
-@pytest.mark.parametrize("differences", [0, 1, 2])
-def test_forecasts_follow_a_wave(differences):
-    y = WAVE + 0.001 * np.arange(160) ** differences
-    model = TRepForecaster(3, differences=differences, encoder=small(output_dims=64))
-    rolled = model.fit(y[:140]).predict_rolling(y[:-3], 139)
-    truth = np.lib.stride_tricks.sliding_window_view(y[140:], 3)
-    assert abs(rolled - truth).mean() < 0.3 * abs(y[139:-3, None] - truth).mean()
-    assert model.predict(y[:145]) == pytest.approx(rolled[5, -1], abs=1e-3)
-    many = model.series_to_series_forecast(y[:140], 3)
-    assert_allclose(many, rolled[0], atol=1e-3)
-
-
-def test_a_forecast_ignores_what_follows_and_survives_gaps():
-    y = pd.Series(WAVE).mask(np.arange(160) % 17 == 0)
-    model = TRepForecaster(2, encoder=small()).fit(y)
-    rolled = model.predict_rolling(y)
-    assert np.isfinite(rolled[1:]).all()
-    assert_array_equal(model.predict_rolling(y.mask(y.index > 85, 9))[:86], rolled[:86])
-
-
-@pytest.mark.parametrize("cls", [TRepAnomalyDetector, TRepForecaster])
-def test_one_series_is_checked(cls):
-    model = cls(encoder=small())
-    for bad, message in (WAVE[:5], "8 points"), (np.r_[WAVE, np.inf], "time 160"):
-        with pytest.raises(ValueError, match=message), np.errstate(invalid="ignore"):
-            model.fit(bad)
-    with pytest.raises(ValueError, match=r"channel|Multivariate"):
-        model.fit(WAVE).predict(X[0])
-    assert np.isfinite(model.fit(np.ones(20)).predict(np.ones(3))).all()
-    moved, plain = (model.fit(y).predict(y) for y in (WAVE + 1e6, WAVE))
-    assert_allclose(moved, plain + 1e6 * (cls is TRepForecaster), 0, 0.01)
 
 
 def test_the_embedding_is_drawn_in_grade_order_as_plain_text(encoder):
