@@ -58,3 +58,12 @@ def test_threads_change_nothing(n_cases):
     shapelets = bank([x[0] for x in oracles.ragged(rng, 100, 1, 5, 300)])
     one, two = (match(series, shapelets, True, Workers(n)) for n in (1, 2))
     assert_array_equal(one, two)
+
+
+@given(oracles.rngs, st.booleans())
+def test_float32_matches_are_the_exact_ones_rounded(rng, normalise):
+    series = pack(X := oracles.ragged(rng, 4, 1, 20, 70))
+    values = [X[0][0, :9] + rng.normal(0, 10.0**-k, 9) for k in range(-1, 8)]
+    given = series, bank(values), normalise, Workers(), rng.uniform(0.5, 6, 9)
+    found = match(*given, [4, 0, 1], np.float32)
+    assert_allclose(found, match(*given)[:, :, [4, 0, 1]], rtol=1e-3, atol=1e-12)

@@ -10,12 +10,12 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import KernelCenterer
 
 from aeon_ordinal._workers import Workers
-from aeon_ordinal.learners import Scaling, _blend, _ridge
+from aeon_ordinal.learners import Scaling, _blend, _kernel_ridge, _ridge
 from aeon_ordinal.learners._calibration import (
     fit_logistic,
     ordinal_terms,
 )
-from aeon_ordinal.learners._forest import grow_forest
+from aeon_ordinal.learners._growth import grow_forest, quantise
 from aeon_ordinal.learners._kernel_ridge import fit_kernel_ridge
 from aeon_ordinal.learners._task import Task
 
@@ -90,11 +90,11 @@ def walk(trees, root, row):
 @settings(max_examples=25)
 @given(oracles.rngs, st.integers(2, 5), st.booleans())
 def test_trees_hold_the_fractions_of_the_cases_that_reach_them(rng, n_grades, is_tree):
-    table = rng.normal(size=(40, 32)).round(1).astype(np.float32)
+    table = rng.uniform(-1, 1, (40, 40)).round(1).astype(np.float32)
     ranks, weights = np.arange(40) % n_grades, rng.uniform(0.5, 2, 40)
     train = rng.permutation(40) < 32
     task = grades_or_tree(ranks, weights, is_tree)
-    trees, _ = grow_forest(table, task, train, 3, rng)
+    trees, _ = grow_forest(quantise(table), task, train, 3, rng)
     values = trees.values.toarray()
     leaves = []
     for root, size in zip(
@@ -115,19 +115,21 @@ def test_trees_hold_the_fractions_of_the_cases_that_reach_them(rng, n_grades, is
 @settings(max_examples=25)
 @given(oracles.rngs, st.booleans())
 def test_a_root_takes_the_split_with_the_least_squared_error(rng, is_tree):
-    # Any threshold on a yes/no column makes the same split, so the best is known.
-    table = rng.integers(2, size=(100, 16)).astype(np.float32)
-    ranks, weights = np.arange(100) % 4, rng.uniform(0.5, 2, 100)
+    # Any cut on a yes/no column makes the same split, so the best is known. With many
+    # copies of each column, every one of them is cut.
+    table = np.tile(rng.integers(2, size=(100, 16)).astype(np.float32), 64)
+    ranks = np.arange(100) % 4
+    weights = rng.uniform(0.5, 2, 4)[ranks]
     inside = rng.permutation(100) < 80
     task = grades_or_tree(ranks, weights, is_tree)
-    trees, gains = grow_forest(table, task, inside, 1, rng)
+    trees, gains = grow_forest(quantise(table), task, inside, 1, rng)
 
     def loss(side):
         targets, mass = task.targets[side], weights[side]
         return (mass @ (targets - np.average(targets, 0, mass)) ** 2).sum()
 
-    losses = [loss(inside & (x > 0)) + loss(inside & (x == 0)) for x in table.T]
-    assert_allclose(losses[trees.links[0, 0]], min(losses), rtol=1e-5)
+    losses = [loss(inside & (x > 0)) + loss(inside & (x == 0)) for x in table.T[:16]]
+    assert_allclose(losses[trees.links[0, 0] % 16], min(losses), rtol=1e-5)
     left = ((trees.predict(table) - task.targets) ** 2).sum(axis=1) @ (weights * inside)
     assert_allclose(gains.sum(), loss(inside) - left, rtol=1e-3)
 
@@ -160,7 +162,9 @@ def test_the_kernel_ridge_is_near_the_exact_one_and_its_credits_add_up(rng):
         np.array([4.0, 1, 0]),
     )
     targets = above(np.digitize(np.abs(table[:, 0]), [0.5, 1]))
-    model = fit_kernel_ridge(table, targets, np.ones(80), relevance, rng)
+    with pytest.MonkeyPatch.context() as patch:  # it is exact only in the limit
+        patch.setattr(_kernel_ridge, "_FEWEST_WAVES", 1024)
+        model = fit_kernel_ridge(table, targets, np.ones(80), relevance, rng)
     points = table * np.sqrt(relevance / (relevance @ table.var(axis=0)))
     kernel = np.exp(-cdist(points, points, "sqeuclidean") / 2)
     kernel = KernelCenterer().fit_transform(kernel)
@@ -175,3 +179,23 @@ def test_the_kernel_ridge_is_near_the_exact_one_and_its_credits_add_up(rng):
         base + credits.sum(axis=1), model.predict(table) @ [1, -2], atol=1e-4
     )
     assert not credits[:, 2].any()
+
+
+def test_cases_of_little_weight_do_not_choose_the_splits():
+    rng = np.random.default_rng(0)
+    ranks, is_heavy = np.arange(400) % 2, np.arange(400) < 40
+    table = rng.uniform(-1, 1, (400, 2)).astype(np.float32)
+    table[is_heavy, 0], table[~is_heavy, 1] = ranks[is_heavy], ranks[~is_heavy]
+    task = Task.of_grades(ranks, np.where(is_heavy, 1, 1e-4), [])
+    gains = grow_forest(quantise(table), task, ranks >= 0, 20, rng)[1]
+    assert gains[0] > 50 * gains[1]
+
+
+@pytest.mark.parametrize("rare", [-0.5, 0.5])
+def test_a_column_that_is_mostly_one_value_is_split(rare):
+    rng, ranks = np.random.default_rng(0), (np.arange(300) < 10).astype(int)
+    table = np.zeros((300, 40), np.float32)
+    table[:4, 17] = rare
+    task = Task.of_grades(ranks, np.ones(300), [])
+    trees = grow_forest(quantise(table), task, ranks >= 0, 20, rng)[0]
+    assert (trees.predict(table[:4]) > 0.9).all()

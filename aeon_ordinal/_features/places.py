@@ -20,7 +20,7 @@ Rng = np.random.Generator
 
 _RESOLUTIONS = ((1, 6), (3, 4), (8, 4))  # SAX window and alphabet size
 _WORD_LENGTHS = (3, 16)
-_WORDS = 60  # shapelets for each kind and resolution
+_WORDS = 80  # shapelets for each kind and resolution
 _SEARCHED_SYMBOLS = 40_000
 _AMPLE_POINTS = 48  # in a case; fewer hold fewer distinct shapes
 _POINTS = 12  # a shapelet at least twice this long is thinned out by dilation

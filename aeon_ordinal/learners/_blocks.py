@@ -18,7 +18,7 @@ from aeon_ordinal.learners._task import Task
 type Learner = Ridge | Forest | KernelRidge
 
 _COLUMNS, _CELLS = 3072, 2**22  # a block's table may be this wide, or this large
-_RIDGE_SIDE = 640
+_RIDGE_SIDE = 512
 _MOST_TREES, _FEWEST_TREES, _TREE_CASES = 32, 8, 14_000  # for each fold
 
 

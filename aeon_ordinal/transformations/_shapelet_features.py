@@ -31,7 +31,7 @@ _KINDS = {"normalised": (0, True), "raw": (0, False), "slope": (1, False)}
 _RAW_MEASURES = ["distance", "position", "share of matching windows"]
 _EVIDENCE = {"level of the match": "level", "spread of the match": "variability"}
 _SEARCHED_CASES, _ECHO_CASES = 300, 64
-_DILATED = 180  # shapelets of each kind
+_DILATED = 240  # shapelets of each kind
 
 
 class Bank(TypedDict):
@@ -86,7 +86,7 @@ class ShapeletFeatures(BaseFeatures):
     >>> from aeon_ordinal.datasets import make_graded_series
     >>> X, y = make_graded_series(20, random_state=0)
     >>> ShapeletFeatures("dilated").fit_transform(X, y).shape
-    (20, 1980)
+    (20, 2640)
     """
 
     _tags = {
