@@ -3,11 +3,14 @@
 import common  # isort: skip
 
 import json
+import os
+import subprocess
 import sys
 import tracemalloc
 import warnings
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import Request, urlopen
@@ -19,18 +22,27 @@ from aeon.classification.convolution_based import MiniRocketClassifier
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.classification.interval_based import QUANTClassifier
 from aeon.transformations.collection import channel_selection, dictionary_based
+from aeon.transformations.collection.convolution_based import MiniRocket
+from aeon.transformations.collection.interval_based import QUANTTransformer
 from aeon.transformations.collection.shapelet_based import (
-    RandomDilatedShapeletTransform,
+    RandomDilatedShapeletTransform as RDST,
 )
 from aeon.utils.conversion import convert_collection
+from numpy.lib.stride_tricks import sliding_window_view
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import RidgeClassifierCV
 from sklearn.metrics import cohen_kappa_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sktime.classification.kernel_based import RocketClassifier
 
-from aeon_ordinal import all_estimators, sktime
-from aeon_ordinal.datasets import from_long, make_graded_series
+from aeon_ordinal import all_estimators, cli, sktime
+from aeon_ordinal.datasets import (
+    from_long,
+    make_graded_series,
+    make_sensor_log,
+    make_windows,
+)
 from aeon_ordinal.metrics import quadratic_kappa
 from aeon_ordinal.mlflow import log_model
 
@@ -47,16 +59,35 @@ SHAPES = {  # cases, channels, length, grades
     "unequal": (200, 2, 150, 4),
     "gaps": (200, 2, 150, 4),
 }
-PEERS = {
-    "OrdinalShapeletClassifier": QUANTClassifier,
-    "HierarchicalClassifier": MiniRocketClassifier,
-    "OrdinalRidgeClassifier": lambda: make_pipeline(
-        StandardScaler(), RidgeClassifierCV()
+PAIRS = {  # what we offer, and the peer that does the nearest job
+    "ordinal / QUANT": (OURS["OrdinalShapeletClassifier"], QUANTClassifier),
+    "ordinal / MiniRocket": (OURS["OrdinalShapeletClassifier"], MiniRocketClassifier),
+    "hierarchy / MiniRocket": (OURS["HierarchicalClassifier"], MiniRocketClassifier),
+    "ridge / RidgeClassifierCV": (
+        OURS["OrdinalRidgeClassifier"],
+        lambda: make_pipeline(StandardScaler(), RidgeClassifierCV()),
     ),
-    "CDCoverShapeletTransform": partial(RandomDilatedShapeletTransform, 100),
-    "SAX": partial(dictionary_based.SAX, 16, 10, znormalized=False),
-    "FuzzyRoughChannelSelector": channel_selection.ElbowClassPairwise,
+    "stacking / extra trees": (OURS["OrdinalStackingClassifier"], ExtraTreesClassifier),
+    "CD-Cover / RDST": (OURS["CDCoverShapeletTransform"], partial(RDST, 100)),
+    "shapelets / RDST": (
+        partial(OURS["ShapeletFeatures"], "dilated"),
+        partial(RDST, 720),
+    ),
+    "spans / QUANT's": (OURS["SpanFeatures"], QUANTTransformer),
+    "spectrum / MiniRocket's": (OURS["SpectrumFeatures"], MiniRocket),
+    "values / MiniRocket's": (OURS["ValueFeatures"], MiniRocket),
+    "pairs / MiniRocket's": (OURS["ChannelPairFeatures"], MiniRocket),
+    "mixtures / QUANT's": (OURS["MixedChannelFeatures"], QUANTTransformer),
+    "SAX / aeon's": (
+        OURS["SAX"],
+        partial(dictionary_based.SAX, 16, 10, znormalized=False),
+    ),
+    "channels / elbow": (
+        OURS["FuzzyRoughChannelSelector"],
+        channel_selection.ElbowClassPairwise,
+    ),
 }
+GRADES = ["healthy", "worn", "critical"]
 seconds = partial(common.seconds, budget=0.2)
 
 
@@ -87,18 +118,22 @@ def job(make, X, y):
 
 def shapes():
     """The peer's time over ours, to fit and apply; and to apply to one small case."""
-    rows = {name: {} for name in PEERS}
+    rows = {name: {} for name in PAIRS}
     for shape in ["small", *SHAPES]:  # the first round compiles
         own_X, X, y = corner(shape)
-        for name, peer in PEERS.items():
-            if name == "FuzzyRoughChannelSelector" and X.shape[1] == 1:
+        known = {}  # a model that is in several pairs is timed once
+        for name, (ours, peer) in PAIRS.items():
+            data = own_X, X
+            if name.startswith(("channels", "pairs", "mixtures")) and X.shape[1] == 1:
                 continue
-            ours, data = OURS[name], (own_X, X)
-            if name == "OrdinalRidgeClassifier":
+            if name.startswith(("ridge", "stacking")):
                 data = (X.reshape(len(X), -1),) * 2
-            elif name == "SAX":
+            elif name.startswith("SAX"):
                 ours = partial(ours, -(-X.shape[2] // 16))
-            ratios = job(peer, data[1], y) / job(ours, data[0], y)
+            for make, given in zip((ours, peer), data, strict=True):
+                if make not in known:
+                    known[make] = job(make, given, y)
+            ratios = known[peer] / known[ours]
             rows[name][shape] = ratios[0]
             if shape == "small":
                 rows[name]["one case"] = ratios[1]
@@ -129,6 +164,7 @@ def interfaces():
         QUANTClassifier().fit(X, y),
         KNeighborsTimeSeriesClassifier().fit(X, y),
     )
+    minirocket = MiniRocketClassifier().fit(X, y)
     rocket = RocketClassifier(rocket_transform="minirocket").fit(X, y)
     frame = long_table(X).set_index(["id", "t"])
     rows = {}
@@ -140,20 +176,24 @@ def interfaces():
             rows[name, size] = [*times, times[1] / times[0]]
 
     compare("aeon / QUANT", model.predict, quant.predict)
+    compare("aeon / MiniRocket", model.predict, minirocket.predict)
     compare("explain / QUANT's predict", model.explain, quant.predict)
     compare("the tree / 1-NN", tree.predict, neighbour.predict)
     compare("sktime / its MiniRocket", adapter.predict, rocket.predict)
     compare("sktime, a frame", adapter.predict, rocket.predict, (frame[:100], frame))
     with TemporaryDirectory() as folder, chdir(folder):
         mlflow.set_tracking_uri(f"sqlite:///{folder}/mlflow.db")
-        ports = free_port(), free_port()
-        with serve(model, ports[0]), serve(quant, ports[1]):
-            compare("served / QUANT", *(partial(post, port) for port in ports))
+        with serve(model, ours := free_port()):
+            for name, peer in ("QUANT", quant), ("MiniRocket", minirocket):
+                with serve(peer, port := free_port()):
+                    compare(
+                        f"served / {name}", partial(post, ours), partial(post, port)
+                    )
     return pd.DataFrame(rows, ["ours", "peer", "ratio"]).T
 
 
 def serve(model, port):
-    form = "cloudpickle" if isinstance(model, QUANTClassifier) else "skops"
+    form = "skops" if type(model).__name__ in OURS else "cloudpickle"
     logged = log_model(model, serialization_format=form)
     command = ["mlflow", "models", "serve", "-m", logged.artifact_path]
     return serving([*command, "--env-manager", "local", "--port", port], port)
@@ -164,6 +204,82 @@ def post(port, X):
     url, kind = f"http://127.0.0.1:{port}/invocations", "application/json"
     with urlopen(Request(url, body, {"Content-Type": kind})) as reply:
         return reply.read()
+
+
+def by_pandas(log, length):
+    """The least that windows can take: no checks, gaps, times or names."""
+    engines = log.sort_values(["engine", "cycle"]).groupby("engine")
+    channels = log.columns.drop(["engine", "cycle", "state"])
+    return np.vstack(
+        [
+            sliding_window_view(rows[channels].to_numpy(float), length, 0)[::-5]
+            for _, rows in engines
+        ]
+    )
+
+
+def command(line):
+    with redirect_stdout(StringIO()):
+        cli.main(line.split())
+
+
+def logs():
+    """For work with no peer, its time over that of pandas and the bare classifier."""
+    layout = {"case": "engine", "time": "cycle", "length": 30, "stride": 5}
+    options = " ".join(f"--{name} {value}" for name, value in layout.items())
+    options += f" --label state --order {' '.join(GRADES)}"
+
+    def overheads(n_engines):
+        log = make_sensor_log(n_engines, random_state=0)
+        log.to_csv("log.csv", index=False)
+        cut = partial(make_windows, log, label="state", **layout)
+        X, y = cut()
+        model = OURS["OrdinalShapeletClassifier"](order=GRADES)
+        fitting = seconds(lambda: model.fit(X, y))
+        bare = seconds(lambda: model.predict_proba(X.values))
+        reading = seconds(lambda: by_pandas(pd.read_csv("log.csv"), 30))
+        found = {"make_windows": seconds(cut) / seconds(partial(by_pandas, log, 30))}
+        for name in "timeline", "interval", "groups":
+            found[name] = seconds(partial(getattr(model, f"predict_{name}"), X)) / bare
+        for name in "check", "explain":
+            found[name] = seconds(partial(getattr(model, name), X)) / bare
+        time = seconds(partial(command, f"fit log.csv {options} -o model{n_engines}"))
+        found["fit command"] = time / (reading + fitting)
+        time = seconds(partial(command, f"predict model{n_engines} log.csv -o out.csv"))
+        return found | {"predict command": time / (reading + bare)}
+
+    with TemporaryDirectory() as folder, chdir(folder):
+        overheads(5)  # it compiles
+        return pd.DataFrame({f"{n} engines": overheads(n) for n in (8, 150)})
+
+
+def threads():
+    """The speed of the ordinal classifier on two threads, against one."""
+    rows = {}
+    for shape in (40, 1, 50, 3), (400, 1, 500, 4), (2000, 3, 100, 4):
+        X, y = generate(*shape)
+        times = []
+        for n_jobs in 1, 1, 2:  # the first compiles
+            model = OURS["OrdinalShapeletClassifier"](n_jobs=n_jobs, random_state=0)
+            works = partial(model.fit, X, y), partial(model.predict, X)
+            times.append([common.seconds(work, 1) for work in works])
+        rows[str(shape[:3])] = np.divide(*times[1:])
+    return pd.DataFrame(rows, ["fit", "predict"]).T
+
+
+def cold():
+    """Seconds for the ordinal classifier's first fit, with no compiled kernels."""
+    script = (
+        "import time; from aeon_ordinal import classification as c, datasets as d;"
+        "X, y = d.make_graded_series(); start = time.perf_counter();"
+        "c.OrdinalShapeletClassifier().fit(X, y); print(time.perf_counter() - start)"
+    )
+    with TemporaryDirectory() as cache:
+        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+        run = partial(
+            subprocess.check_output, [sys.executable, "-c", script], env=environment
+        )
+        return pd.Series({"empty cache": float(run()), "next process": float(run())})
 
 
 def growth():
@@ -184,7 +300,16 @@ def growth():
         return np.array([time, peak])
 
     rows = {}
-    for name in [*PEERS, "FuzzyRoughSelector", "TRepTransformer"]:
+    for name in (
+        "OrdinalShapeletClassifier",
+        "HierarchicalClassifier",
+        "OrdinalRidgeClassifier",
+        "CDCoverShapeletTransform",
+        "SAX",
+        "FuzzyRoughSelector",
+        "FuzzyRoughChannelSelector",
+        "TRepTransformer",
+    ):
         base = np.minimum(cost(name, 200, 100), cost(name, 200, 100))
         rows[name] = np.r_[cost(name, 2000, 100) / base, cost(name, 200, 1000) / base]
     columns = pd.MultiIndex.from_product(
@@ -194,12 +319,15 @@ def growth():
 
 
 def main():
-    parts = {part.__name__: part for part in (shapes, interfaces, growth)}
+    parts = {
+        part.__name__: part
+        for part in (shapes, interfaces, logs, growth, threads, cold)
+    }
     parser = common.parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     warnings.simplefilter("ignore")
     for part in parser.parse_args().parts:
-        common.show(f"{part}: {parts[part].__doc__}", parts[part](), 1)
+        common.show(f"{part}: {parts[part].__doc__}", parts[part](), 2)
 
 
 if __name__ == "__main__":
