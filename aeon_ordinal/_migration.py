@@ -220,7 +220,7 @@ def _trep(state: State) -> State:
     if "_weights" in state:
         state |= {"_n_windows": min(20, state["_longest"]), "_farthest": 1e6}
     added = {"max_bridge": None, "learning_rate": 1e-3, "time_dims": 64}
-    return state | added | {"flat_spread": None}
+    return state | added | {"flat_spread": None, "mask_runs": False}
 
 
 def _anomaly_detector(state: State) -> State:

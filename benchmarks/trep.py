@@ -97,6 +97,7 @@ def missing_both(name, train, test, seed, options):
 def ablation(name, train, test, seed, options):
     """Test accuracy with one part of the method changed."""
     variants = {"default": {}, "frozen heads": {"heads": "frozen"}}
+    variants["no masked runs"] = {"mask_runs": False}
     variants["window pooling"] = {"pooling": "windows"}
     for task in TASKS:
         variants[f"no {task}"] = {"task_weights": tuple(t != task for t in TASKS)}

@@ -90,6 +90,9 @@ def test_a_seed_reproduces_and_torch_is_left_alone(encoder):
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     assert_array_equal(small().fit_transform(X), encoder.transform(X))
     assert not np.allclose(small(random_state=1).fit_transform(X), encoder.transform(X))
+    assert not np.allclose(
+        small(mask_runs=False).fit_transform(X), encoder.transform(X)
+    )
     assert torch.equal(torch.get_rng_state(), state)
     assert torch.get_num_threads() == threads
     assert torch.is_grad_enabled()

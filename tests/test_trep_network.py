@@ -157,6 +157,12 @@ def test_only_small_sets_of_long_series_train_less(n_cases, length, wanted):
     assert default_iterations(np.full(n_cases, length), min(length, 800), 16) == wanted
 
 
+def test_without_runs_half_of_every_series_is_masked():
+    lengths, rng = np.full(50, 5000), np.random.default_rng(0)
+    visible = draw_views(np.arange(50), lengths, 5000, rng, mask_runs=False).visible
+    assert_allclose(visible.mean(axis=0), 0.5, atol=0.05)
+
+
 def test_training_shows_whole_series_and_long_gaps():
     masked = ~draw_visible(100, 500, 100, np.random.default_rng(0))
     runs = np.lib.stride_tricks.sliding_window_view(masked, 20, axis=0).all(axis=2)

@@ -60,7 +60,11 @@ def draw_visible(
 
 
 def draw_views(
-    cases: np.ndarray, lengths: np.ndarray, period: int, rng: np.random.Generator
+    cases: np.ndarray,
+    lengths: np.ndarray,
+    period: int,
+    rng: np.random.Generator,
+    mask_runs: bool = True,
 ) -> Views:
     """Crop to fit the batch's median length. Steps past a case's end are masked."""
     lengths = lengths[cases]
@@ -70,7 +74,11 @@ def draw_views(
     left, right = rng.integers(start + 1), rng.integers(start + n_shared, span + 1)
     shifts = rng.integers(-left, np.maximum(lengths, span) - right + 1)
     steps = np.r_[left : start + n_shared, start:right][:, None] + shifts
-    visible = draw_visible(len(steps), len(cases), span, rng) & (steps < lengths)
+    if mask_runs:
+        visible = draw_visible(len(steps), len(cases), span, rng)
+    else:
+        visible = rng.random(steps.shape) >= _MOST_MASKED
+    visible &= steps < lengths
     return Views(cases, steps, visible, int(start + n_shared - left), int(n_shared))
 
 

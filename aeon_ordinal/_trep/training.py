@@ -72,6 +72,7 @@ class Trainer:
     hidden_dims: int | None = None
     time_dims: int = 64
     learning_rate: float = 1e-3
+    mask_runs: bool = True
 
     def __post_init__(self) -> None:
         if self.precision == "auto":
@@ -106,7 +107,9 @@ class Trainer:
         for step in tqdm(
             range(n_iterations), "Training", leave=False, disable=not verbose
         ):
-            views = draw_views(next(dealt), self.lengths, self.period, self.rng)
+            views = draw_views(
+                next(dealt), self.lengths, self.period, self.rng, self.mask_runs
+            )
             losses = torch.stack(list(self.losses(*self.encode(views)).values()))
             optimiser.descend(losses @ task_weights)
             with torch.no_grad():

@@ -101,6 +101,10 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         The step size of the AdamW optimiser.
     time_dims : int, default=64
         The size of the time embedding.
+    mask_runs : bool, default=True
+        Whether training hides runs of steps as well as up to half of the single steps.
+        With False it hides half of the single steps, as in the paper. That can be
+        better where the class lies in the exact shape of the whole series.
 
     Attributes
     ----------
@@ -150,6 +154,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         max_bridge: int | None = 2,
         learning_rate: float = 1e-3,
         time_dims: int = 64,
+        mask_runs: bool = True,
     ) -> None:
         self.output_dims = output_dims
         self.n_iterations = n_iterations
@@ -169,6 +174,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         self.max_bridge = max_bridge
         self.learning_rate = learning_rate
         self.time_dims = time_dims
+        self.mask_runs = mask_runs
         super().__init__()
 
     def get_tags(self) -> Tags:
@@ -271,6 +277,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
                 hidden_dims=self.hidden_dims,
                 time_dims=check_count(self.time_dims, "time_dims", 2),
                 learning_rate=_check_positive(self.learning_rate, "learning_rate"),
+                mask_runs=bool(self.mask_runs),
             ).train(
                 self.n_iterations,
                 check_count(self.batch_size, "batch_size"),
