@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from aeon_ordinal._hierarchy.parents import number_classes
 from aeon_ordinal.classification._table_columns import TableColumns
 from aeon_ordinal.classification._usual import without_ranges
 from aeon_ordinal.classification._views import FAMILIES
@@ -151,7 +152,9 @@ def _hierarchical_classifier(state: State) -> State:
     if (old := state.pop("_scaling", None)) and len(old["gain"]):
         columns = np.arange(len(old["gain"]))
         steps.append(Scaling(columns, old["centre"], old["gain"], 0.0, 1e3))
-    parents = state.pop("_forks")
+    parents = state["_forks"]
+    forks = [{k: v for k, v in parent.items() if k != "model"} for parent in parents]
+    state |= {"_forks": forks, "_codes": number_classes(parents)}
     for parent in parents:
         if isinstance(model := parent["model"], dict):
             parent["model"] = _logistic(**model)

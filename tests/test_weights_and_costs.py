@@ -144,7 +144,7 @@ def test_a_tables_labels_in_another_order_are_refused(model):
 
 def test_too_many_grades_are_refused_before_any_view_is_fitted(monkeypatch):
     X, y = RNG.normal(size=(600, 12)), np.arange(600) % 200
-    monkeypatch.setattr("aeon_ordinal.classification._ordinal_shapelet.fit_view", None)
+    monkeypatch.setattr("aeon_ordinal.classification._viewing.fit_view", None)
     for model in OrdinalShapeletClassifier(), OrdinalStackingClassifier():
         with pytest.raises(ValueError, match="200 grades, and the limit is 64"):
             model.fit(X, y)

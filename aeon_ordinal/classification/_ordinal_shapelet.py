@@ -82,7 +82,7 @@ class OrdinalShapeletClassifier(BaseViewClassifier, BaseGradingClassifier):
     head_ : OrdinalStackingClassifier
         The default head, fitted on the ranks and on the views' tables side by side.
     weights_ : Series
-        Under the default head, the weights of the learners in use, by view and kind.
+        Under the default head, the weight of each learner, by view and kind.
     channel_importances_ : Series
         Under the default head, how much it relies on each channel and static value, by
         name and in the channels' order. They sum to 1.
@@ -128,13 +128,19 @@ class OrdinalShapeletClassifier(BaseViewClassifier, BaseGradingClassifier):
     @property
     def weights_(self) -> pd.Series:
         views = [getattr(view, "family", type(view).__name__) for view in self.views_]
-        stack, views = self.head_.stack_, [*views, "screened"]
-        levels = [
-            (views[source], type(learner).__name__)
-            for source, learner in zip(stack.sources, stack.learners, strict=True)
-        ]
-        index = pd.MultiIndex.from_tuples(levels, names=["view", "learner"])
-        return pd.Series(stack.weights, index, name="weight")
+        stack, kinds = self.head_.stack_, ("Ridge", "Forest")
+        rows = [(at, kind, 0.0) for at in range(len(views)) for kind in kinds]
+        for source, learner, weight in zip(
+            stack.sources, stack.learners, stack.weights, strict=True
+        ):
+            kind = type(learner).__name__
+            if source < 0:
+                rows.append((-1, kind, weight))
+            else:
+                rows[2 * source + kinds.index(kind)] = source, kind, weight
+        table = pd.DataFrame(rows, columns=["view", "learner", "weight"])
+        table["view"] = np.array([*views, "screened"])[table["view"]]
+        return table.set_index(["view", "learner"])["weight"]
 
     def explain(self, X: SeriesLike) -> list[GradeExplanation]:
         """Say what moved each case's grade, in which channel, when, and how far."""

@@ -30,6 +30,7 @@ from aeon_ordinal.learners._task import Task
 _MOST_CASES = 6000  # for the trees of one call, which bounds their time and size
 _GROUPS = 16  # of columns, tried at a node; or half of the table's
 _TRIED_ON = 96  # about the most cases of a node on which its cuts are compared
+_FEWEST_TRIED = 8  # of each class
 _LEAF = 2
 _LEVELS = 2**13  # in each unit of a scaled value; sums of two must fit a short integer
 _FAINT = 1e-5  # a smaller part of a node's weight is lost in float32's rounding
@@ -73,7 +74,7 @@ def grow_forest(
     fractions = np.empty(room * n_targets, np.float32)
     gains, size = np.zeros(table.width), 0
     tried = min(_GROUPS, len(table.levels) // 2 + 2)
-    given = table.levels, task.codes, task.ranges, task.weights, tried, _TRIED_ON, _LEAF
+    given = table.levels, task.codes, task.ranges, task.weights, tried
     for tree, seed in enumerate(rng.integers(2**62, size=n_trees).tolist()):
         nodes = links[size:], thresholds[size:], offsets[size:], targets, fractions
         sizes[tree] = added = _grow(*given, cases.copy(), seed, gains, *nodes)
@@ -115,8 +116,6 @@ def _grow(
     ranges: np.ndarray,
     weights: np.ndarray,
     n_groups: int,
-    tried_on: int,
-    leaf: int,
     cases: np.ndarray,
     seed: int,
     gains: np.ndarray,
@@ -167,14 +166,14 @@ def _grow(
                     n_mixed += 1
                     squares += (running[b] - running[a]) ** 2
         offsets[node + 1] = n_entries
-        if last - first < 2 * leaf or not n_mixed:
+        if last - first < 2 * _LEAF or not n_mixed:
             continue
 
         # Draw from each run at even steps of its weight, so that all count alike.
         seed, n_drawn, start = _scramble(seed), 0, first
         for run in range(n_runs):
             size, i = ends[run] - start, start
-            size = min(size, -(-size * tried_on // (last - first)))
+            size = min(size, max(_FEWEST_TRIED, size * _TRIED_ON // (last - first)))
             each[run] = (running[run + 1] - running[run]) / size
             ahead = each[run] * (0.01 + _below(seed, 0, 980) / 1000)
             for _ in range(size):
@@ -220,8 +219,8 @@ def _grow(
             rest = weight - left
             rest = if_less(rest, _FAINT * weight, _FAINT * weight, rest)
             loss = 0 - left_squares / left - right_squares / rest
-            loss = if_less(n_drawn - leaf, count, np.inf, loss)
-            loss = if_less(count, leaf, np.inf, loss)
+            loss = if_less(n_drawn - _LEAF, count, np.inf, loss)
+            loss = if_less(count, _LEAF, np.inf, loss)
             if below(loss, best):
                 best = least(loss)
                 lane = trailing_zeros(below(if_less(best, loss, 1, 0), 1))
@@ -238,7 +237,7 @@ def _grow(
             middle, n_right = middle + is_left, n_right + 1 - is_left
         for i in range(n_right):
             cases[middle + i] = spare[i]
-        if min(middle - first, n_right) < leaf:  # a heavy case was drawn several times
+        if min(middle - first, n_right) < _LEAF:  # a heavy case was drawn several times
             continue
         column %= len(gains)
         gains[column] -= best + squares / weight
