@@ -325,3 +325,10 @@ def test_flat_classes_may_be_fractions_but_not_measurements():
     assert_array_equal(halves, whole / 2)
     with pytest.raises(ValueError, match="continuous"):
         on_table().fit(X, X[:, 0, 0].astype(object))
+
+
+def test_noise_gives_the_priors_even_with_many_classes():
+    rng = np.random.default_rng(0)
+    X, new = rng.normal(size=(2, 600, 20))
+    proba = on_table().fit(X, np.arange(600) % 40).predict_proba(new)
+    assert proba.max(axis=1).mean() < 0.05

@@ -71,7 +71,8 @@ def test_a_sample_keeps_a_rare_class_and_its_share(cls):
     proba = make(cls, max_cases=500).fit(X, y).predict_proba(X[:500]).mean(axis=0)
     assert_allclose(proba, np.bincount(y) / len(y), atol=0.02)
     X[y == 2] += 9
-    assert (make(cls, max_cases=500).fit(X, y).predict(X[-20:]) == 2).all()
+    for most in 2000, None:  # the two common classes cannot be told apart at all
+        assert (make(cls, max_cases=most).fit(X, y).predict(X[-20:]) == 2).all()
 
 
 def test_a_memory_mapped_file_is_never_copied_whole(monkeypatch, tmp_path):

@@ -71,7 +71,11 @@ def test_each_estimator_has_a_saved_model():
 def test_a_saved_model_loads_whole_and_predicts_as_before(path):
     model, new, before = joblib.load(path)
     assert_same(outputs(model, new), before, 2e-3)  # processors round differently
-    assert outline(model) == outline(fitted(path.stem)[0])
+    today = fitted(path.stem)[0]
+    if path.match("format_1/Hierarchical*"):  # it had a local model at each parent
+        today.set_params(estimator=LogisticRegression(), features=["dilated"])
+        today.fit(new, np.resize(model.classes_, len(new)))
+    assert outline(model) == outline(today)
 
 
 @pytest.mark.parametrize(

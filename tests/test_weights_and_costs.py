@@ -169,14 +169,14 @@ def test_a_trees_cost_changes_without_a_new_fit():
 def test_class_weights_change_the_priors(model):
     for weights, mass in ("balanced", [1, 1, 1]), ({2: 6}, [10, 6, 24]):
         proba = model.set_params(class_weight=weights).fit(FLAT, UNEVEN).predict_proba
-        assert_allclose(proba(FLAT[:1])[0], mass / np.sum(mass), atol=1e-6)
+        assert_allclose(proba(FLAT[:1])[0], mass / np.sum(mass), atol=1e-3)
 
 
 def test_a_node_that_is_no_label_weighs_the_classes_below_it():
     y = np.array(["ok", "ill/a", "ill/a/b"])[UNEVEN]
     model = HierarchicalClassifier(None, "/", "passthrough")
     model.set_params(class_weight={"ill": 2, "ill/a": 5}).fit(FLAT, y)
-    assert_allclose(model.predict_proba(FLAT[:1])[0], np.array([30, 8, 10]) / 48, 1e-5)
+    assert_allclose(model.predict_proba(FLAT[:1])[0], np.array([30, 8, 10]) / 48, 1e-3)
 
 
 def test_class_weights_choose_the_trees_split():

@@ -1,20 +1,22 @@
 """From out-of-fold scores to probabilities that can be trusted.
 
 A class's log odds are an offset of its own, plus slopes that all classes share on a
-few terms made from the scores. Every probability is therefore positive, however the
-scores cross or overshoot.
+few terms made from the scores. A class that is easier to tell than the others may have
+a steeper slope on the first term. Every probability is positive, however the scores
+cross or overshoot.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax, softmax
 
 from aeon_ordinal.learners._folds import Folds
 
-_PENALTY = 0.1
+_PENALTY, _OWN_PENALTY = 0.1, 0.3  # the second is on a class's own slope
 _CHANCE = 4.0  # the likelihood-ratio statistic that chance alone may reach
+_CHANCE_EACH = 0.5  # or, with many classes, this for each one's own slope
 _TRUST = 8.0  # the least slope on the first term, times the number of units
 
 
@@ -23,7 +25,7 @@ class Calibration:
     """A logistic model of the classes, on (case, class, term) terms."""
 
     offsets: np.ndarray
-    slopes: np.ndarray
+    slopes: np.ndarray  # by term, or by class and term
     blur: float = 0.0  # the fraction of each grade's probability that is spread nearby
 
     def logits(self, terms: np.ndarray) -> np.ndarray:
@@ -53,10 +55,10 @@ def calibrate(
     Scores that were tuned on the same folds could pass a test against chance on noise.
     For those, give the terms of ``untuned`` ones to take the test in their place.
     """
-    fitted = tested = fit_logistic(terms, codes, weights, usual_slopes, counted)
+    fitted = tested = fit_logistic(terms, codes, weights, usual_slopes, counted, True)
     if untuned is not None:
         terms = untuned
-        tested = fit_logistic(terms, codes, weights, usual_slopes, counted)
+        tested = fit_logistic(terms, codes, weights, usual_slopes, counted, True)
     return temper(fitted, tested.logits(terms), codes, weights, folds)
 
 
@@ -96,11 +98,12 @@ def fit_logistic(
     weights: np.ndarray,
     usual_slopes: np.ndarray | float = 0.0,
     counted: np.ndarray | float = 1.0,
+    by_class: bool = False,
 ) -> Calibration:
     """Fit a calibration to (case, class, term) terms by penalised likelihood.
 
     The penalty draws it towards the class priors and ``usual_slopes``. A case whose
-    ``counted`` is 0 adds to the priors alone.
+    ``counted`` is 0 adds to the priors alone. ``by_class`` allows the steeper slopes.
     """
     _, n_classes, n_terms = terms.shape
     log_priors = np.log(np.bincount(codes, weights, n_classes))
@@ -109,31 +112,52 @@ def fit_logistic(
     # With cases along the last axis, sums over the classes run on whole vectors.
     terms = np.ascontiguousarray((terms - middle).T)
     mass = np.bincount(codes, weights, n_classes)
-    observed = np.append(mass, terms[:, codes, np.arange(len(codes))] @ weights)
+    own_terms = terms[:, codes, np.arange(len(codes))] * weights
+    observed = np.r_[
+        mass, np.bincount(codes, own_terms[0], n_classes), own_terms.sum(1)
+    ]
     by_slope = terms.reshape(n_terms, -1)
-    usual = np.append(np.zeros(n_classes), np.zeros(n_terms) + usual_slopes)
+    # The parameters are the offsets, the classes' own slopes and the shared slopes.
+    sizes = [n_classes, n_classes, n_terms]
+    usual = np.r_[np.zeros(2 * n_classes), np.zeros(n_terms) + usual_slopes]
+    penalties = np.repeat([_PENALTY, _OWN_PENALTY, _PENALTY], sizes)
 
     def loss(model: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = (model[n_classes:] @ by_slope).reshape(n_classes, -1)
+        logits = (model[-n_terms:] @ by_slope).reshape(n_classes, -1)
+        logits += model[n_classes:-n_terms, None] * terms[0]
         logits += (log_priors + model[:n_classes])[:, None]
         highest = logits.max(axis=0)
-        odds = np.exp(logits - highest)
+        odds = np.exp(np.subtract(logits, highest, out=logits), out=logits)
         totals = odds.sum(axis=0)
         odds *= weights / totals
         fit = (
             weights @ (highest + np.log(totals)) - observed @ model - mass @ log_priors
         )
-        gradient = np.append(odds.sum(axis=1), by_slope @ odds.ravel()) - observed
-        pull = _PENALTY * (model - usual)
-        return fit + pull @ (model - usual) / 2, gradient + pull
+        expected = odds.sum(axis=1), np.vecdot(odds, terms[0]), by_slope @ odds.ravel()
+        pull = penalties * (model - usual)
+        gradient = np.concatenate(expected) - observed + pull
+        return fit + pull @ (model - usual) / 2, gradient
 
     # Holding a case out tilts its scores away from its own class. Where the features
     # say nothing, a negative slope would learn that tilt; at 0 the priors remain.
-    bounds = [(None, None)] * n_classes + [(0.0, None)] * n_terms
-    options = {"ftol": 1e-13, "gtol": 1e-7}
-    model = minimize(loss, usual, jac=True, bounds=bounds, options=options).x
-    offsets, slopes = np.split(model, [n_classes])
-    return Calibration(offsets + log_priors - middle @ slopes, slopes)
+    steepest = np.inf if by_class else 0
+    bounds = Bounds(
+        np.repeat([-np.inf, 0, 0], sizes), np.repeat([np.inf, steepest, np.inf], sizes)
+    )
+    # Scaling each parameter by its curvature lets the search end in fewer steps.
+    spreads = np.einsum("tkc,tkc->tk", terms, terms) / len(codes) * mass
+    scales = (np.r_[mass, spreads[0], spreads.sum(axis=1)] / 8 + penalties) ** -0.5
+
+    def scaled(steps: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = loss(steps * scales)
+        return value, gradient * scales
+
+    options = {"ftol": 1e-12, "gtol": 1e-5}
+    steps = minimize(scaled, usual / scales, jac=True, bounds=bounds, options=options).x
+    offsets, own, slopes = np.split(steps * scales, [n_classes, 2 * n_classes])
+    if by_class:
+        slopes = slopes + np.outer(own, np.eye(n_terms)[0])
+    return Calibration(offsets + log_priors - (middle * slopes).sum(axis=1), slopes)
 
 
 def temper(
@@ -157,8 +181,8 @@ def temper(
     offsets = log_priors + kept * (fitted.offsets - log_priors)
     slopes = kept * fitted.slopes
     # A few units cannot show that the scores are worthless.
-    lacking = max(0, _TRUST / len(np.unique(folds.units)) - slopes[0])
-    slopes[0] += lacking
+    lacking = np.maximum(0, _TRUST / len(np.unique(folds.units)) - slopes[..., 0])
+    slopes[..., 0] += lacking
     return Calibration(offsets - lacking * softmax(log_priors), slopes)
 
 
@@ -176,5 +200,6 @@ def _credibility(
     surprises = weights * (own - (np.exp(log_proba) * gains).sum(axis=1))
     # Cases of a unit err together, so they count for less than as many apart.
     together = (np.bincount(units, surprises) ** 2).sum()
-    chance = _CHANCE * max(1, together / (surprises @ surprises or 1))
+    chance = max(_CHANCE, _CHANCE_EACH * len(log_priors))
+    chance *= max(1, together / (surprises @ surprises or 1))
     return 1 - (chance / max(chance, 2 * weights @ own)) ** 2
