@@ -184,7 +184,7 @@ def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:
         else:
             features = ShapeletFeatures(view["family"])
             features._banks = list(map(_bank, plan))
-            width = int(view["width"])
+            features.stride_, width = 1, int(view["width"])
             features._echoes = {
                 "kinds": np.full(width, ""),
                 "places": np.full((width, 2), np.nan),

@@ -190,3 +190,19 @@ def test_every_column_is_described(family, shape):
     assert len(features) == table.transform(X).shape[1]
     assert features["channel"].between(-1, shape[0] - 1).all()
     assert features.eval("0 <= start < stop <= 1").all()
+
+
+def test_only_long_smooth_series_are_thinned_and_matches_keep_their_place():
+    rng, time = np.random.default_rng(0), np.arange(2000)
+    peaks = rng.integers(300, 1700, (12, 1, 1))
+    X = np.exp(-(((time - peaks) / 60) ** 2)) + 1e-3 * np.sin(time / 90 + peaks)
+    spiky = X.copy()
+    spiky[5, 0, 1000] += 3
+    assert ShapeletFeatures("dilated").fit(spiky).stride_ == 1
+    view = ShapeletFeatures("dilated", random_state=0).fit(X)
+    assert view.stride_ > 1
+    features, shapelets = view.describe_features(), view.shapelets_
+    table = view.transform(X)[:, features["measure"] == "position"]
+    found = table[shapelets["case"], shapelets.index]
+    assert np.mean(found == shapelets["start"]) > 0.9
+    assert (shapelets["start"] + shapelets["length"] <= 2000).all()

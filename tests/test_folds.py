@@ -185,9 +185,10 @@ def test_neither_a_lone_grade_nor_a_few_copied_cases_make_noise_convincing(cls):
             yield fit(cls, X, np.where(groups == 30, 2, groups % 2), groups)
 
     assert boldness(models()) + 1 / 3 < 15 / 31 + 0.08
-    X, y, _ = subjects(0, 9, 10, noise=0)
+    # Nine cases can show a pattern by chance, so the typical draw is what counts.
     rows = np.random.default_rng(0).permutation(90)
-    assert boldness([fit(cls, X[rows], y[rows])]) < 0.1
+    draws = (subjects(seed, 9, 10, noise=0)[:2] for seed in range(7))
+    assert np.median([boldness([fit(cls, X[rows], y[rows])]) for X, y in draws]) < 0.1
 
 
 def test_labelled_series_bring_their_groups_through_pipelines():

@@ -63,8 +63,11 @@ def find_echoes(
         own, plain = channels == channel, statistics[:, channel]
         alike = _alike(columns[:, own], centred_ranks(plain))
         most = alike.max(axis=1)
-        merit = _alike(grades[:, None], plain) + 1e-6 * alike  # there may be no grades
-        chosen = (merit * (most - _TIE <= alike.T).T).argmax(axis=1)
+        merit = _alike(grades[:, None], plain).astype(alike.dtype)
+        close = alike >= most[:, None] - _TIE
+        chosen = ((merit + 1e-4 * alike) * close).argmax(
+            axis=1
+        )  # there may be no grades
         best[own] = np.where(most > least, chosen, -1)
     return Echoes(
         kinds=np.append(kinds, "")[best],

@@ -6,6 +6,8 @@ from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
 
 RESOLUTION = 1e-5  # in standard units, float32 features that differ by less are equal
+_FEWEST_POINTS = 256  # that are left of a long series
+_STRIDE_CASES, _LOST = 64, 0.003
 
 
 def find_units(series: Packed) -> np.ndarray:
@@ -41,6 +43,31 @@ def derive(series: Packed, order: int, width: int) -> Packed:
         _slide(series.values, series.offsets, bool(order), int(width), out)
         series = series.like(out)
     return series
+
+
+def find_stride(series: Packed) -> int:
+    """Return how many neighbouring readings of a long, smooth series say the same.
+
+    Their means must keep nearly all of the variance, in every channel.
+    """
+    stride, length = (
+        int(np.median(series.lengths)) // _FEWEST_POINTS,
+        series.lengths.min(),
+    )
+    if stride < 2 or length < stride:
+        return 1
+    cases = np.random.default_rng(0).permutation(series.n_cases)[:_STRIDE_CASES]
+    firsts = series.starts(cases[:, None], np.arange(series.n_channels))
+    values = series.values[firsts[..., None] + np.arange(length)]
+    variance = values.var(axis=2)
+    while stride > 1:
+        runs = values[..., : length // stride * stride].reshape(
+            *firsts.shape, -1, stride
+        )
+        if (runs.var(axis=3).mean(axis=2) <= _LOST * variance).all():
+            break
+        stride //= 2
+    return stride
 
 
 def name_signal(order: int, width: int) -> str:

@@ -19,7 +19,7 @@ type Learner = Ridge | Forest | KernelRidge
 
 _COLUMNS, _CELLS = 3072, 2**22  # a block's table may be this wide, or this large
 _RIDGE_SIDE = 512
-_MOST_TREES, _FEWEST_TREES, _TREE_CASES = 32, 8, 14_000  # for each fold
+_MOST_TREES, _FEWEST_TREES, _TREE_CASES = 24, 8, 14_000  # for each fold
 
 
 class Block(NamedTuple):

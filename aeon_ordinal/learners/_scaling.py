@@ -32,7 +32,10 @@ class Scaling:
         A column that moves by less than ``resolution`` holds only rounding.
         """
         size = max(_SAMPLED_CASES, _SAMPLED_CELLS // table.shape[1])
-        sample = table[np.random.default_rng(0).permutation(len(table))[:size]].T.copy()
+        rows = np.random.default_rng(0).permutation(len(table))[:size]
+        sample = np.empty((table.shape[1], len(rows)), table.dtype)
+        for first in range(0, len(rows), 16):  # few rows at a time stay in cache
+            sample[:, first : first + 16] = table[rows[first : first + 16]].T
         sample.sort()  # NaN sorts last
         last = np.full((len(sample), 1), sample.shape[1] - 1)
         gappy = np.isnan(sample[:, -1])

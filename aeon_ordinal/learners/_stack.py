@@ -19,7 +19,7 @@ from aeon_ordinal.learners._scaling import Scaling
 from aeon_ordinal.learners._screening import Shortlist, fit_screened
 from aeon_ordinal.learners._task import Task
 
-_SAMPLED = 48  # training cases over which attributions are averaged
+_SAMPLED = 32  # training cases over which attributions are averaged
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,19 @@ from aeon_ordinal._features.places import (
     random_places,
 )
 from aeon_ordinal._features.plain import BAND, find_echoes
-from aeon_ordinal._features.signals import RESOLUTION, derive, find_units, to_units
+from aeon_ordinal._features.signals import (
+    RESOLUTION,
+    derive,
+    find_stride,
+    find_units,
+    to_units,
+)
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._params import check_choice, draw_seed, workers_of
 from aeon_ordinal._recoding import check_codes
 from aeon_ordinal._series import pack
-from aeon_ordinal._shapelets.distance import FIELDS, Shapelets, match
+from aeon_ordinal._shapelets.distance import FIELDS, POSITION, Shapelets, match
+from aeon_ordinal._shapelets.sax import window_means
 from aeon_ordinal._sourced import check_source_order
 from aeon_ordinal._typing import Collection, Labels, Order, Seed
 from aeon_ordinal.labels import OrdinalScale
@@ -78,6 +85,9 @@ class ShapeletFeatures(BaseFeatures):
         ``start``, ``length`` and ``dilation`` that it was cut from.
     units_ : ndarray of shape (2, n_channels)
         The level and the range by which each channel is standardised.
+    stride_ : int
+        The number of readings that are averaged into one before matching. It is 1
+        unless the series are long and so smooth that nothing is lost.
     order_ : ndarray
         The grades, lowest first, if labels were given.
 
@@ -126,9 +136,10 @@ class ShapeletFeatures(BaseFeatures):
                     "kind": bank["kind"],
                     "case": bank["cases"],
                     "channel": bank["channels"],
-                    "start": bank["starts"],
-                    "length": (bank["lengths"] - 1) * bank["dilations"] + 1,
-                    "dilation": bank["dilations"],
+                    "start": bank["starts"] * self.stride_,
+                    "length": (bank["lengths"] - 1) * bank["dilations"] * self.stride_
+                    + 1,
+                    "dilation": bank["dilations"] * self.stride_,
                 }
             )
             for bank in self._banks
@@ -201,8 +212,10 @@ class ShapeletFeatures(BaseFeatures):
         cases = np.sort(np.concatenate([rng.permutation(m)[:most] for m in members]))
         self.units_ = find_units(series)
         sample = to_units(series.take(cases), self.units_)
+        self.stride_ = find_stride(sample)
+        thinned = self._thin(sample)
         self._banks = [
-            self._fit_bank(kind, sample, cases, ranks[cases], rng) for kind in _KINDS
+            self._fit_bank(kind, thinned, cases, ranks[cases], rng) for kind in _KINDS
         ]
         few = rng.permutation(len(cases))[:_ECHO_CASES]
         some, channels = sample.take(few), self._channels()
@@ -243,8 +256,13 @@ class ShapeletFeatures(BaseFeatures):
     def _transform(self, X: Collection, y: object = None) -> np.ndarray:
         return self._match(to_units(pack(X), self.units_))
 
+    def _thin(self, series: Packed) -> Packed:
+        return (
+            series if self.stride_ == 1 else window_means(series, self.stride_, False)
+        )
+
     def _match(self, series: Packed) -> np.ndarray:
-        tables = []
+        tables, series = [], self._thin(series)
         for bank in self._banks:
             shapelets = Shapelets(
                 bank["values"], bank["lengths"], bank["channels"], bank["dilations"]
@@ -255,6 +273,7 @@ class ShapeletFeatures(BaseFeatures):
                 signal, shapelets, bank["normalise"], workers_of(self), bank["radii"],
                 fields, np.float32,
             )  # fmt: skip
+            found[:, :, fields.index(POSITION)] *= self.stride_
             tables.append(found.reshape(len(found), -1))
         return np.hstack(tables)
 

@@ -6,6 +6,7 @@ import pandas as pd
 from aeon_ordinal._features.signals import (
     RESOLUTION,
     derive,
+    find_stride,
     find_units,
     name_signal,
     to_units,
@@ -112,7 +113,7 @@ class SpanFeatures(BaseFeatures):
             (2, 1, 4),
         ]
         self.units_ = find_units(series)
-        self.grid_ = int(min(series.lengths.max(), 4 * typical))
+        self.grid_ = int(min(series.lengths.max(), 4 * typical)) // find_stride(series)
         self.signals_ = np.array(signals)[:, :2]
         spans = [
             dyadic_spans(self.grid_, depth, series.n_channels, _QUANTILES)
