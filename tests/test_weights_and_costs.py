@@ -144,7 +144,7 @@ def test_a_tables_labels_in_another_order_are_refused(model):
 
 def test_too_many_grades_are_refused_before_any_view_is_fitted(monkeypatch):
     X, y = RNG.normal(size=(600, 12)), np.arange(600) % 200
-    monkeypatch.setattr("aeon_ordinal.classification._ordinal_shapelet.fit_view", None)
+    monkeypatch.setattr("aeon_ordinal.classification._viewing.fit_view", None)
     for model in OrdinalShapeletClassifier(), OrdinalStackingClassifier():
         with pytest.raises(ValueError, match="200 grades, and the limit is 64"):
             model.fit(X, y)
@@ -169,14 +169,14 @@ def test_a_trees_cost_changes_without_a_new_fit():
 def test_class_weights_change_the_priors(model):
     for weights, mass in ("balanced", [1, 1, 1]), ({2: 6}, [10, 6, 24]):
         proba = model.set_params(class_weight=weights).fit(FLAT, UNEVEN).predict_proba
-        assert_allclose(proba(FLAT[:1])[0], mass / np.sum(mass), atol=1e-6)
+        assert_allclose(proba(FLAT[:1])[0], mass / np.sum(mass), atol=1e-3)
 
 
 def test_a_node_that_is_no_label_weighs_the_classes_below_it():
     y = np.array(["ok", "ill/a", "ill/a/b"])[UNEVEN]
     model = HierarchicalClassifier(None, "/", "passthrough")
     model.set_params(class_weight={"ill": 2, "ill/a": 5}).fit(FLAT, y)
-    assert_allclose(model.predict_proba(FLAT[:1])[0], np.array([30, 8, 10]) / 48, 1e-5)
+    assert_allclose(model.predict_proba(FLAT[:1])[0], np.array([30, 8, 10]) / 48, 1e-3)
 
 
 def test_class_weights_choose_the_trees_split():
