@@ -21,26 +21,30 @@ plugins:
             show_source: false
 nav:
   - Quick start: index.md
-  - Guides:
-      - commands.md
+  - Preparing data:
       - tables.md
       - windows.md
       - series.md
       - grades.md
+  - Grading:
+      - commands.md
       - classifier.md
       - decisions.md
-      - tree.md
       - explanations.md
-      - shapelets.md
+      - large-data.md
+      - saving.md
+  - Other models:
       - hierarchies.md
+      - tree.md
+      - shapelets.md
       - selection.md
       - trep.md
       - anomalies-and-forecasts.md
+      - sktime.md
+  - Comparing models:
       - metrics.md
       - data.md
       - benchmark-runner.md
-      - sktime.md
-      - saving.md
   - Reference:
       - api.md
       - methods.md
