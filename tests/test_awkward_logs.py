@@ -53,3 +53,39 @@ def test_a_grade_may_be_called_grade():
 def test_a_graders_rows_are_not_drawn_as_one_recording():
     with pytest.raises(TypeError, match="predict_timeline"):
         plot_timeline(make().fit(LOG).predict(LOG))
+
+
+def days(form):
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(LOG.t, "D")
+    return LOG.assign(t=dates.dt.strftime(form))
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y"])
+def test_the_date_format_of_training_is_remembered(form):
+    log = days(form)
+    grader = make().fit(log)
+    assert grader.time_format_ == form
+    rows = grader.predict(log[:12])  # which could have the day or the month first
+    assert rows.t.tolist() == log.t[[7, 9, 11]].tolist()
+    other = grader.predict(days("%Y-%m-%d")[:12])
+    pd.testing.assert_frame_equal(other.drop(columns="t"), rows.drop(columns="t"))
+
+
+def test_a_date_format_may_be_given():
+    log = days("%d/%m/%Y").assign(y=LOG.t // 10)[LOG.t < 12]
+    with pytest.raises(ValueError, match="time_format="):
+        make().fit(log)
+    with pytest.raises(ValueError, match="'01/01/2024' .* does not fit"):
+        make(time_format="%Y/%m/%d").fit(log)
+    assert make(time_format="%d/%m/%Y").fit(log).predict(log).grade.notna().all()
+
+
+def test_numbers_stay_numbers_where_they_look_like_dates():
+    rows = make().fit(LOG).predict(LOG.assign(t=LOG.t + 202401)[:12])
+    assert rows.t.tolist() == [202408, 202410, 202412]
+
+
+def test_padded_numerals_beside_a_word_are_codes():
+    log = LOG.assign(make=LOG.id.map({"a": "01", "b": "02", "c": "10", "d": "A"}))
+    view = make(static="make").fit(log).classifier_.views_[-1]
+    assert len(view.categories_["make"]) == 4

@@ -201,3 +201,21 @@ def test_a_missing_package_is_named_before_the_work(package, monkeypatch, capsys
     monkeypatch.delattr(LogGrader, "validate")
     assert main([*FIT, "-o", "x", "--mlflow"]) == 2
     assert "needs aeon-ordinal[" in capsys.readouterr().err
+
+
+def test_static_codes_and_the_date_format_reach_predict(monkeypatch):
+    log = read("log.csv", converters={"state": str})
+    days = pd.Timestamp("2024-02-19") + pd.to_timedelta(log.cycle, "D")
+    log = log.assign(
+        cycle=days.dt.strftime("%d/%m/%Y"),
+        make=log.engine.map({"b": "01", "c": "02", "d": "A"}),
+        line=log.engine.map({"b": "10", "c": "20", "d": "X"}),
+    )
+    log.to_csv("log.csv", index=False)
+    log[log.engine == "b"][:5].to_csv("new.csv", index=False)
+    monkeypatch.setattr(_fit, "render_report", lambda *_: "")
+    fit = [*FIT, "--stride", "40", "-q", "-o", "wear", "--static", "make"]
+    assert main([*fit, "line"]) == 2
+    assert main([*fit, "--categories", "line", "--time-format", "%d/%m/%Y"]) == 0
+    assert main(["predict", "wear", "new.csv", "-o", "grades.csv"]) == 0
+    assert read("grades.csv").cycle.tolist() == ["05/01/2024"]

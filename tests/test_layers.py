@@ -17,7 +17,8 @@ LAYERS = [
     "_table",
     "transformations tabular",
     "classification anomaly_detection forecasting",
-    "cli benchmarking logs mlflow sktime visualisation __init__ _discovery _migration",
+    "cli benchmarking dask logs mlflow sktime visualisation __init__ _discovery "
+    "_migration",
 ]
 LEVEL = {part: level for level, layer in enumerate(LAYERS) for part in layer.split()}
 

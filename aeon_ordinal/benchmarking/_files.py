@@ -17,7 +17,7 @@ _MANIFEST = ".aeon-ordinal-report.json"
 
 
 def write_csv(
-    table: pd.DataFrame, path: Path | TextIO, *, index: bool = True, **marks: str
+    table: pd.DataFrame, path: Path | TextIO, *, index: bool = True, **marks: object
 ) -> None:
     """Write a table in which a spreadsheet will take no text for a formula."""
     safe = table.rename(index=_as_text, columns=_as_text)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from aeon_ordinal._labelled import groups_of, index_of, timeline_of
 from aeon_ordinal._series import clean
-from aeon_ordinal._typing import SeriesLike
+from aeon_ordinal._typing import Collection, SeriesLike
 from aeon_ordinal.classification._base import BaseOrdinalClassifier
 from aeon_ordinal.classification._sensors import BaseSensorClassifier
 from aeon_ordinal.labels._targets import dense_ranks
@@ -43,8 +43,12 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
         DataFrame with a row for each window, in the order of ``X``
             The decision in ``grade``, then the probability of each grade, lowest first.
         """
-        proba, places = self.predict_proba(X), self._places()
-        timeline = timeline_of(X, groups_of(X), len(proba))
+        return self._timeline(X, self.predict_proba(X), monotone)
+
+    def _timeline(
+        self, X: SeriesLike, proba: np.ndarray, monotone: bool
+    ) -> pd.DataFrame:
+        places, timeline = self._places(), timeline_of(X, groups_of(X), len(proba))
         if self._filter is not None:
             proba = self._filter.revise(proba[:, places.argsort()], timeline)[:, places]
         table = self._answers(proba, index_of(X, "recording", "end"))
@@ -73,8 +77,14 @@ class BaseGradingClassifier(BaseSensorClassifier, BaseOrdinalClassifier):
                 "predict_interval needs the default head's out-of-fold probabilities. "
                 "Fit the model again, with estimator=None."
             )
-        cases, places = clean(self, X), self._places()
-        proba = self._predict_proba(cases)
+        cases = clean(self, X)
+        return self._interval(cases, self._predict_proba(cases), coverage)
+
+    def _interval(
+        self, cases: Collection, proba: np.ndarray, coverage: float
+    ) -> np.ndarray:
+        assert self._conformity is not None
+        places = self._places()
         rising, doubt = proba[:, places.argsort()], self._lost(cases)
         lowest, highest = intervals(rising, self._conformity, coverage, doubt).T
         decided = places[np.searchsorted(self.classes_, self._decide(proba))]

@@ -45,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _reworded(message: str, options: Container[str]) -> str:
     """Name the options that stand for the Python keywords in a message."""
     message = message.replace("use make_windows", "give --length")
+    message = message.replace(
+        "convert the column with .astype('category')", "give fit --categories"
+    )
     words = dict.fromkeys(re.findall(r"(\w+)=", message))
     flags = [f"--{word.replace('_', '-')}" for word in words if word in options]
     return f"{message} (In this command: {', '.join(flags)}.)" if flags else message

@@ -3,20 +3,25 @@
 import shlex
 import sys
 from argparse import ArgumentParser
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import joblib
+import pandas as pd
 
 from aeon_ordinal.benchmarking._files import write_csv
 from aeon_ordinal.classification import OrdinalShapeletClassifier
+from aeon_ordinal.cli._cluster import add_scheduler, connect, is_partitioned
 from aeon_ordinal.cli._folder import MODEL, PREDICTIONS, REPORT, check_folder, filling
 from aeon_ordinal.cli._tables import Dialect
 from aeon_ordinal.cli._tracking import log_run, start_run
-from aeon_ordinal.datasets._columns import find
-from aeon_ordinal.logs import LogGrader, render_report
+from aeon_ordinal.dask import read_parquet, sample
+from aeon_ordinal.datasets._cases import listed
+from aeon_ordinal.datasets._columns import find, trim
+from aeon_ordinal.logs import LogGrader, Sample, render_report
+from aeon_ordinal.logs._grader import column_names
 from aeon_ordinal.logs._report import import_report_packages
 
 
@@ -24,6 +29,8 @@ def run(
     table: Path,
     output: Path,
     ignore: list[str],
+    categories: list[str],
+    scheduler: str | None,
     folds: int,
     n_jobs: int,
     seed: int,
@@ -40,20 +47,24 @@ def run(
     classifier = OrdinalShapeletClassifier(
         n_jobs=n_jobs, random_state=seed, verbose=verbose
     )
+    if categories:
+        options["static"] = list(
+            dict.fromkeys([*(options["static"] or ()), *categories])
+        )
     grader = LogGrader(classifier=classifier, **options)
-    text = [*options["case"], *(options["group"] or ()), options["label"]]
-    frame = dialect.read(table, text)
-    frame = frame.drop(columns=[find(frame, name) for name in ignore])
 
     def say(message: str) -> None:
         if verbose:
             print(message, file=sys.stderr)
 
-    say(f"Read {len(frame):,} rows from {table}.")
     with start_run(tracking_uri, experiment) if tracked else nullcontext():
-        validation = grader.validate(frame, folds)
+        cases = _read(grader, table, dialect, ignore, categories, scheduler)
+        unit = "recordings" if grader.length is None else "windows"
+        drawn = "" if cases.weights is None else f" of {cases.weights.sum():,.0f}"
+        say(f"Took {len(cases.y):,}{drawn} {unit} from {table}.")
+        validation = grader.validate(cases, folds)
         say(f"Fitting on all {validation.n_groups} groups.")
-        grader.fit(frame).classifier_.verbose = False
+        grader.fit(cases).classifier_.verbose = False
         say("Writing the report.")
         with filling(output) as folder:
             joblib.dump(grader, folder / MODEL)
@@ -69,6 +80,41 @@ def run(
     return 0
 
 
+def _read(
+    grader: LogGrader,
+    table: Path,
+    dialect: Dialect,
+    ignore: list[str],
+    categories: list[str],
+    scheduler: str | None,
+) -> Sample:
+    """Cut the training cases once, for both the validation and the last fit."""
+    if partitioned := is_partitioned(table, scheduler):
+        frame = read_parquet(table)
+        head = pd.DataFrame(columns=frame.columns)
+    else:
+        keys = *listed(grader.case), *column_names(grader.group), grader.label
+        head = frame = dialect.read(table, [*keys, *categories])
+    frame = frame.drop(columns=[find(head, name) for name in ignore])
+    if named := [find(head, name) for name in categories]:
+        frame = (
+            frame.map_partitions(_categorise, named)
+            if partitioned
+            else _categorise(frame, named)
+        )
+    if not partitioned:
+        return grader._sample(frame)
+    with connect(scheduler):
+        return sample(grader, frame)
+
+
+def _categorise(frame: pd.DataFrame, columns: list[Hashable]) -> pd.DataFrame:
+    frame = frame.copy(deep=False)
+    for name in columns:
+        frame[name] = trim(frame[name]).astype("string").astype("category")
+    return frame
+
+
 def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     command = add_parser(
         "fit",
@@ -77,7 +123,9 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
         "save it in a folder with report.html.",
     )
     option = command.add_argument
-    option("table", type=Path, help="CSV or Parquet, with a row for each case and time")
+    option(
+        "table", type=Path, help="a CSV or Parquet file, or a folder of Parquet files"
+    )
     option(
         "-o", "--output", type=Path, required=True, metavar="DIR",
         help="the folder for the model and its report",
@@ -92,6 +140,7 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     column("--label", "the grades", required=True)
     column("--group", "what to hold out together (default: the case)", nargs="+")
     column("--static", "values such as age or make", nargs="+")
+    column("--categories", "static codes that look like numbers", nargs="+", default=[])
     column("--channels", "the readings (default: all other columns)", nargs="+")
     column("--ignore", "columns that are not readings", nargs="+", default=[])
     option("--order", nargs="+", metavar="GRADE", help="the grades, lowest first")
@@ -106,6 +155,10 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     }.items():
         windows.add_argument(flag, type=_span, metavar="SPAN", help=text)
     option("--step", type=_span, help="the time between readings, or ignore")
+    option(
+        "--time-format", metavar="FORMAT",
+        help="of the dates, such as %%d/%%m/%%Y (default: found from the column)",
+    )  # fmt: skip
     option("--monotone", action="store_true", help="a case's grade never falls")
     option(
         "--coverage", type=float, default=0.9, metavar="FRACTION",
@@ -118,6 +171,7 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     )  # fmt: skip
     option("--seed", type=int, default=0, metavar="N", help="(default: 0)")
     option("-q", "--quiet", dest="verbose", action="store_false", help="no progress")
+    add_scheduler(command)
     option = command.add_argument_group("MLflow").add_argument
     option("--mlflow", action="store_true", help="log the run, and a model to serve")
     option("--tracking-uri", metavar="URI", help="a URI or .db file, not mlflow.db")

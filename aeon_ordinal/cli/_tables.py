@@ -2,12 +2,13 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
+from pandas.io.common import get_handle
 
 from aeon_ordinal._extras import import_extra
 from aeon_ordinal.benchmarking._files import write_csv
@@ -69,13 +70,46 @@ class Dialect:
             frame = frame[~blank].apply(_whole)
         return frame
 
-    def write(self, table: pd.DataFrame, path: Path | None) -> None:
-        """Write a table, in UTF-8 if it is CSV. Without a path, print it."""
+    def write(self, parts: Iterable[pd.DataFrame], path: Path | None) -> None:
+        """Write a table's parts in turn, as UTF-8 if in CSV. With no path, print them.
+
+        ``parts`` is gone through more than once.
+        """
         if path and is_parquet(path):
-            table.to_parquet(path, index=False)
-        else:
-            marks = {"sep": self.sep, "decimal": self.decimal}
-            write_csv(table, path or sys.stdout, index=False, **marks)
+            _write_parquet(parts, path)
+            return
+        with get_handle(path or sys.stdout, "w", "utf-8", compression="infer") as file:
+            for number, part in enumerate(_with_times_alike(parts)):
+                marks = {"sep": self.sep, "decimal": self.decimal, "header": not number}
+                write_csv(part, file.handle, index=False, **marks)
+
+
+def _write_parquet(parts: Iterable[pd.DataFrame], path: Path) -> None:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    schema = pa.Schema.from_pandas(next(iter(parts)), preserve_index=False)
+    with ParquetWriter(path, schema) as file:
+        for part in parts:
+            file.write_table(pa.Table.from_pandas(part, schema, preserve_index=False))
+
+
+def _with_times_alike(parts: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Spell out times. By itself pandas omits the hours from a part of midnights."""
+
+    def finest(times: pd.Series) -> pd.Series:
+        units = "D", "s", "ms", "us"
+        plain = times.dt.tz_localize(None) if times.dtype.kind == "M" else times
+        return times.iloc[[(plain != plain.dt.floor(u)).argmax() for u in units]]
+
+    names = [name for name, c in next(iter(parts)).items() if c.dtype.kind in "mM"]
+    models = {n: finest(pd.concat(finest(part[n]) for part in parts)) for n in names}
+    for part in parts:
+        part = part.copy(deep=False)
+        for name, model in models.items():
+            text = pd.concat([model, part[name]]).astype(str)
+            part[name] = text.array[len(model) :]
+        yield part
 
 
 def is_parquet(path: Path) -> bool:

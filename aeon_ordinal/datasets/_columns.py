@@ -149,5 +149,21 @@ def trim(column: pd.Series) -> pd.Series:
     return pd.Series(values, column.index, object, column.name, copy=False)
 
 
+def telling_cells(column: pd.Series) -> np.ndarray:
+    """Find a cell of each kind by which ``trim`` and ``readings`` judge a column."""
+    if column.dtype.kind in "biufmM":
+        return np.flatnonzero(column.notna())[:1]
+    rows = np.flatnonzero(column.notna() & ~column.duplicated())
+    text = column.iloc[rows].astype(str).str.strip()
+    kinds = {
+        "empty": text == "",
+        "missing": text.str.lower().isin(NO_READING),
+        "plain": text.str.fullmatch(_PLAIN_NUMBER.pattern),
+        "pointed": text.str.contains(".", regex=False),
+        "thousands": text.str.fullmatch(_THOUSANDS),
+    }
+    return rows[~pd.DataFrame({k: v.array for k, v in kinds.items()}).duplicated()]
+
+
 def _fold(name: object) -> str:
     return normalize("NFC", str(name)).strip().casefold()

@@ -48,6 +48,8 @@ class Grid:
         self, channels: list[np.ndarray], ends: np.ndarray, length: int
     ) -> np.ndarray:
         """Cut the windows that end at these cells, given the table's columns."""
+        if not len(ends):
+            return np.empty((0, len(channels), length))
         spots = self._spots(length)
         line = np.full(spots[-1] + 1, np.nan)
         windows, starts = sliding_window_view(line, length), spots[ends] - (length - 1)

@@ -35,22 +35,22 @@ class LongTable:
         channels: Sequence[Hashable] | None,
         group: Columns | None,
         static: Columns | None,
+        time_format: str | None = None,
+        strict: bool = False,
     ) -> None:
         keys = [*listed(case), *listed(group), time, label, *listed(static)]
         self.frame = frame = tidy(frame, [*keys, *listed(channels)])
         self.codes, self.ids = find_cases(frame, case)
         self.groups = find_groups(frame, group, self.codes, self.ids)
-        if channels is None:
-            channels = remaining(frame, keys)
-        self.channels = [find(frame, name) for name in listed(channels)]
-        if not self.channels:
-            raise ValueError("The table has no column left to be a channel.")
+        self.channels = find_channels(frame, channels, keys)
         self.pivot_hint = (
             " If each row holds one channel's reading, first call frame.pivot(index="
             f"{[find(frame, key) for key in dict.fromkeys(keys) if key is not None]}, "
             "columns=<the column of channel names>, values=<that of readings>)."
         )
-        self.rows = Rows(frame[find(frame, time)], self.codes, self.ids)
+        self.rows = Rows(
+            frame[find(frame, time)], self.codes, self.ids, time_format, strict
+        )
 
     def label(
         self,
@@ -67,3 +67,13 @@ class LongTable:
         if self.groups is not None:
             coords["group"] = "case", self.groups[cases]
         return label(X, coords).assign_attrs(time_name=str(self.rows.column.name))
+
+
+def find_channels(
+    frame: pd.DataFrame, channels: Sequence[Hashable] | None, keys: list[Hashable]
+) -> list[Hashable]:
+    if channels is None:
+        channels = remaining(frame, keys)
+    if not (found := [find(frame, name) for name in listed(channels)]):
+        raise ValueError("The table has no column left to be a channel.")
+    return found

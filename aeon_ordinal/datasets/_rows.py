@@ -12,6 +12,7 @@ from aeon_ordinal.datasets._columns import require_filled
 from aeon_ordinal.datasets._times import (
     carries,
     check_clock,
+    clock_cycle,
     find_step,
     read_times,
     too_sparse,
@@ -21,9 +22,16 @@ from aeon_ordinal.datasets._times import (
 class Rows:
     """Sorted rows. ``order`` finds them in the table, and other arrays follow it."""
 
-    def __init__(self, column: pd.Series, codes: np.ndarray, ids: pd.Index) -> None:
-        times = read_times(require_filled(column))
-        check_clock(column, times, codes)
+    def __init__(
+        self,
+        column: pd.Series,
+        codes: np.ndarray,
+        ids: pd.Index,
+        form: str | None = None,
+        strict: bool = False,
+    ) -> None:
+        times, self.format = read_times(require_filled(column), form, strict)
+        check_clock(column, times, codes, clock_cycle(column))
         self.column, self.ids = column, ids
         self.order = np.lexsort((times, codes))
         self.cases, self.times = codes[self.order], times[self.order]

@@ -28,7 +28,9 @@ def static_values(column: pd.Series) -> pd.Series:
         text = column.dropna().drop_duplicates().astype(str).str.lower()
         text = text[~text.isin(NO_READING)].replace({"false": "0", "true": "1"})
         is_word = pd.to_numeric(text, errors="coerce").isna()
-        if is_word.mean() >= 0.5:
+        # Nobody pads a measurement with zeros, so 01 beside a word is a code.
+        has_codes = is_word.any() and text.str.fullmatch(r"0\d+").any()
+        if has_codes or is_word.mean() >= 0.5:
             return names(column)
         if is_word.any():
             raise ValueError(

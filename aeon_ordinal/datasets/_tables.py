@@ -8,7 +8,7 @@ import pandas as pd
 from aeon_ordinal._labelled import label as label_series
 from aeon_ordinal._layout import Layout, coordinates, make_layout, mark
 from aeon_ordinal._packed import Packed
-from aeon_ordinal._typing import Step
+from aeon_ordinal._typing import SeriesLike, Step
 from aeon_ordinal.datasets._cases import (
     Columns,
     Loaded,
@@ -91,6 +91,19 @@ def from_long(
     (array([[ 8., nan,  9.]]), array([1, 3]))
     """
     table = LongTable(frame, case, time, label, channels, group, static)
+    labelled = labelled or group is not None or static is not None
+    X, labels = cut_recordings(table, label, static, step, labelled)
+    return result(X, labels, table.ids if return_ids else None)
+
+
+def cut_recordings(
+    table: LongTable,
+    label: Hashable | None,
+    static: Columns | None,
+    step: Step,
+    labelled: bool = True,
+) -> tuple[SeriesLike, np.ndarray | pd.Series | None]:
+    """Return each case as one series, and any labels."""
     frame, codes, ids, rows = table.frame, table.codes, table.ids, table.rows
     labels = _labels(frame, label, codes, ids)
     places, lengths, gap = rows.place(step, table.pivot_hint)
@@ -98,12 +111,11 @@ def from_long(
     flat = np.full(lengths.sum() * len(values), np.nan)
     grid = Packed.of(flat, lengths, len(values))
     flat[grid.starts(codes, np.arange(len(values))[:, None]) + places] = values
-    if labelled or group is not None or static is not None:
+    if labelled:
         lasts = np.bincount(codes).cumsum() - 1
         X = table.label(grid.unpack(), gap, lasts, _static(frame, static, codes, ids))
-        return result(X, labels, ids if return_ids else None)
-    plain = mark(grid.unpack(), make_layout(table.channels, gap))
-    return result(plain, labels, ids if return_ids else None)
+        return X, labels
+    return mark(grid.unpack(), make_layout(table.channels, gap)), labels
 
 
 def from_wide(

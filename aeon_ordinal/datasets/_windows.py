@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Hashable, Sequence
 from datetime import timedelta
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ from aeon_ordinal.datasets._long import LongTable
 from aeon_ordinal.datasets._rows import Rows, changes
 from aeon_ordinal.datasets._static import static_columns, static_coordinates
 from aeon_ordinal.datasets._times import find_step
+
+if TYPE_CHECKING:
+    from xarray import DataArray
 
 type Span = float | str | timedelta | np.timedelta64  # steps, or a duration
 
@@ -93,47 +97,108 @@ def make_windows(
     (array([3, 5, 6]), array([0, 1, 2]), array([[13., 14., 15., 16.]]))
     """
     table = LongTable(frame, case, time, label, channels, group, static)
-    frame, rows = table.frame, table.rows
     if group is None:
         table.groups = table.ids.to_numpy()
-    values = [readings(frame[name]) for name in table.channels]
-    live, gap = _survey(table, values, step)
-    length = int(_steps(length, "length", gap, least=2))
-    quarter = max(length // 4, 1)
-    stride = quarter if stride is None else int(_steps(stride, "stride", gap, least=1))
-    max_gap = quarter if max_gap is None else _steps(max_gap, "max_gap", gap)
-    if step is None and gap is not None:
-        _check_skips(rows, live, gap, max_gap)
-    grid = Grid(rows, live, gap, max_gap)
-    ends = grid.full(length)
-    fault = (
-        f"too short for a window of {length} steps with no gap of over {max_gap:g}. "
-        "Lower length=, or raise max_gap=."
-    )
-    reached = _report(rows, np.arange(len(table.ids)), grid.lasts[ends], fault)
-    y = None
-    if label is None:
-        _report_stale(grid, ends, reached)
-        ends = grid.thin(ends, length, stride)
-    else:
-        labels = names(frame[find(frame, label)])
-        ends = _graded(
-            grid, ends, labels, None if hold is None else _steps(hold, "hold", gap)
-        )
+    windows = Windows(table, label, length, stride, max_gap, hold, step)
+    for remark in windows.remarks:
+        warnings.warn(remark, stacklevel=2)
+    ids = window_ids(table.rows, windows.lasts) if return_ids else None
+    return result(windows.cut(static), windows.y, ids)
+
+
+class Windows:
+    """A table's windows, found but not yet cut, so that a few of them can be.
+
+    ``lasts`` has each one's last sorted row and ``y`` any labels. ``remarks`` name the
+    cases that lack windows.
+    """
+
+    def __init__(
+        self,
+        table: LongTable,
+        label: Hashable | None,
+        length: Span,
+        stride: Span | None,
+        max_gap: Span | None,
+        hold: Span | None,
+        step: Step,
+    ) -> None:
+        frame, rows = table.frame, table.rows
+        self.table, self.values = table, [readings(frame[c]) for c in table.channels]
+        live, gap = _survey(table, self.values, step)
+        length, stride, max_gap = count_steps(length, stride, max_gap, gap)
+        if step is None and gap is not None:
+            check_skips(rows, live, gap, max_gap)
+        grid = Grid(rows, live, gap, max_gap)
+        ends = grid.full(length)
+        self.remarks: list[str] = []
         fault = (
-            f"without a label in the column {labels.name!r} at the end of any window. "
-            "If a label stays true after its row, say for how long with hold=, which "
-            "may be math.inf."
+            f"too short for a window of {length} steps with no gap of over "
+            f"{max_gap:g}. Lower length=, or raise max_gap=."
         )
-        _report(rows, reached, grid.lasts[ends], fault)
-        ends = grid.thin(ends, length, stride)
-        y = as_labels(_latest(rows, labels, grid.lasts[ends]))
-    lasts = grid.lasts[ends]
-    columns = [_latest(rows, c, lasts) for c in static_columns(frame, static)]
-    X = table.label(
-        grid.cut(values, ends, length), gap, lasts, static_coordinates(columns)
-    )
-    return result(X, y, window_ids(rows, lasts) if return_ids else None)
+        reached = self._report(np.arange(len(table.ids)), grid.lasts[ends], fault)
+        self.y: np.ndarray | pd.Series | None = None
+        if label is None:
+            self._report_stale(grid, ends, reached)
+            ends = grid.thin(ends, length, stride)
+        else:
+            labels = names(frame[find(frame, label)])
+            ends = _graded(
+                grid, ends, labels, None if hold is None else _steps(hold, "hold", gap)
+            )
+            fault = (
+                f"without a label in the column {labels.name!r} at the end of any "
+                "window. If a label stays true after its row, say for how long with "
+                "hold=, which may be math.inf."
+            )
+            self._report(reached, grid.lasts[ends], fault)
+            ends = grid.thin(ends, length, stride)
+            self.y = as_labels(_latest(rows, labels, grid.lasts[ends]))
+        self.grid, self.ends, self.lasts = grid, ends, grid.lasts[ends]
+        self.length, self.step = length, gap
+
+    def cut(
+        self, static: Columns | None, chosen: np.ndarray | slice = slice(None)
+    ) -> DataArray:
+        table, lasts = self.table, self.lasts[chosen]
+        statics = static_columns(table.frame, static)
+        coords = static_coordinates(_latest(table.rows, c, lasts) for c in statics)
+        X = self.grid.cut(self.values, self.ends[chosen], self.length)
+        return table.label(X, self.step, lasts, coords)
+
+    def _report(self, cases: np.ndarray, lasts: np.ndarray, fault: str) -> np.ndarray:
+        """Return the cases that have any of these rows, and name the others."""
+        if not lasts.size:
+            raise NoWindowsError(f"Every case is {fault}")
+        rows = self.table.rows
+        has = np.bincount(rows.cases[lasts], minlength=len(rows.ids))[cases] > 0
+        if not has.all():
+            self.remarks.append(
+                f"{some_cases(rows.ids[cases[~has]])} left out, being {fault}"
+            )
+        return cases[has]
+
+    def _report_stale(self, grid: Grid, ends: np.ndarray, reached: np.ndarray) -> None:
+        """Name the cases whose last window would pass for their present state."""
+        cases = grid.rows.cases[grid.lasts]
+        finals = np.searchsorted(cases, reached, "right") - 1
+        if (stale := ~np.isin(finals, ends, kind="table")).any():
+            self.remarks.append(
+                f"{some_cases(grid.rows.ids[reached[stale]])} without a window at the "
+                "latest readings, since too few of them follow a long gap. Raise "
+                "max_gap= to cross it."
+            )
+
+
+def count_steps(
+    length: Span, stride: Span | None, max_gap: Span | None, step: Gap | None
+) -> tuple[int, int, float]:
+    """Give a window's length, stride and longest gap as numbers of steps."""
+    length = int(_steps(length, "length", step, least=2))
+    quarter = max(length // 4, 1)
+    stride = quarter if stride is None else int(_steps(stride, "stride", step, least=1))
+    max_gap = quarter if max_gap is None else _steps(max_gap, "max_gap", step)
+    return length, stride, max_gap
 
 
 def _survey(
@@ -145,16 +210,19 @@ def _survey(
     if not rows.opens.all():  # rows may share a time, if they hold different channels
         for has in known:
             rows.check_distinct(*rows.pairs(np.flatnonzero(has)), table.pivot_hint)
-    gaps = rows.gaps(*rows.pairs(np.flatnonzero(max(known, key=np.count_nonzero))))
+    live = np.flatnonzero(np.any(known, axis=0))
+    # With a step given, no case's windows may depend on the other cases' channels.
+    paced = np.flatnonzero(max(known, key=np.count_nonzero)) if step is None else live
+    gaps = rows.gaps(*rows.pairs(paced))
     if not gaps.size:
         raise NoWindowsError(
             "Every case is too short for a window, with one reading or none in the "
             f"channels {table.channels}."
         )
-    return np.flatnonzero(np.any(known, axis=0)), find_step(gaps, step)
+    return live, find_step(gaps, step)
 
 
-def _check_skips(rows: Rows, live: np.ndarray, step: Gap, max_gap: float) -> None:
+def check_skips(rows: Rows, live: np.ndarray, step: Gap, max_gap: float) -> None:
     """Check the skips that a window may cross. A longer one can distort nothing."""
     pairs = rows.pairs(live)
     skipped = np.rint(rows.gaps(*pairs) / step) - 1
@@ -199,13 +267,19 @@ def _graded(
             earlier, later, clash, f"with two labels in {labels.name!r}. Keep one."
         )
     if hold is None:
-        firsts = rows.moments[changes(rows.cases)]
-        hold = np.inf if (rows.moments[known] == firsts[rows.cases[known]]).all() else 0
+        hold = np.inf if are_of_whole_cases(rows, labels) else 0
     found = rows.latest(known, grid.lasts[ends])
     ends, found = ends[found >= 0], found[found >= 0]
     # A label on a row with no reading, such as an inspection's, goes with the next.
     cells = np.searchsorted(rows.moments[grid.lasts], rows.moments[found])
     return ends[grid.places[ends] - grid.places[cells] <= hold]
+
+
+def are_of_whole_cases(rows: Rows, labels: pd.Series) -> bool:
+    """Whether all the labels are on their cases' first rows."""
+    known = np.flatnonzero(labels.notna().to_numpy()[rows.order])
+    firsts = rows.moments[changes(rows.cases)]
+    return bool((rows.moments[known] == firsts[rows.cases[known]]).all())
 
 
 def _latest(rows: Rows, column: pd.Series, lasts: np.ndarray) -> pd.Series:
@@ -220,31 +294,7 @@ def window_ids(rows: Rows, lasts: np.ndarray) -> pd.MultiIndex:
     return pd.MultiIndex.from_arrays([*levels, rows.column.iloc[rows.order[lasts]]])
 
 
-def _report(rows: Rows, cases: np.ndarray, lasts: np.ndarray, fault: str) -> np.ndarray:
-    """Return the cases that have any of these rows, and name those that have none."""
-    if not lasts.size:
-        raise NoWindowsError(f"Every case is {fault}")
-    has = np.bincount(rows.cases[lasts], minlength=len(rows.ids))[cases] > 0
-    if not has.all():
-        message = f"{_some(rows.ids[cases[~has]])} left out, being {fault}"
-        warnings.warn(message, stacklevel=3)
-    return cases[has]
-
-
-def _report_stale(grid: Grid, ends: np.ndarray, reached: np.ndarray) -> None:
-    """Name the cases whose last window would pass for their present state."""
-    cases = grid.rows.cases[grid.lasts]
-    finals = np.searchsorted(cases, reached, "right") - 1
-    if (stale := ~np.isin(finals, ends, kind="table")).any():
-        warnings.warn(
-            f"{_some(grid.rows.ids[reached[stale]])} without a window at the latest "
-            "readings, since too few of them follow a long gap. Raise max_gap= to "
-            "cross it.",
-            stacklevel=3,
-        )
-
-
-def _some(ids: pd.Index) -> str:
+def some_cases(ids: pd.Index) -> str:
     shown = ", ".join(map(repr, ids[:10].tolist()))
     if len(ids) == 1:
         return f"The case {shown} is"

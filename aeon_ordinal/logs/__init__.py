@@ -2,6 +2,7 @@
 
 from aeon_ordinal.logs._grader import LogGrader
 from aeon_ordinal.logs._report import render_report
+from aeon_ordinal.logs._sample import Sample
 from aeon_ordinal.logs._validation import Validation
 
-__all__ = ["LogGrader", "Validation", "render_report"]
+__all__ = ["LogGrader", "Sample", "Validation", "render_report"]

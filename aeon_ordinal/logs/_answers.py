@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from aeon_ordinal._series import clean
 from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.labels import OrdinalScale
 
@@ -33,9 +34,11 @@ def answer(
     """Return each case's grade, interval, probabilities and flags."""
     grades = classifier.order_
     ranks = OrdinalScale(grades).ranks
-    timeline = classifier.predict_timeline(X, monotone)
+    cases = clean(classifier, X)
+    own = classifier._predict_proba(cases)  # once, for the timeline and the intervals
+    timeline = classifier._timeline(X, own, monotone)
     decided = ranks(timeline.iloc[:, 0])
-    lowest, highest = map(ranks, classifier.predict_interval(X, coverage).T)
+    lowest, highest = map(ranks, classifier._interval(cases, own, coverage).T)
     # An interval is of one window, but the past may move the grade outside it.
     found = decided, np.minimum(lowest, decided), np.maximum(highest, decided)
     proba = np.zeros((len(timeline), len(grades)))

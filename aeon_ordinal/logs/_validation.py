@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,10 +14,8 @@ from aeon_ordinal.classification import GradeExplanation, OrdinalShapeletClassif
 from aeon_ordinal.labels import OrdinalScale
 from aeon_ordinal.learners._folds import make_folds
 from aeon_ordinal.logs._answers import answer, as_grades, probability_columns
+from aeon_ordinal.logs._sample import Sample
 from aeon_ordinal.metrics import OrdinalScorer, get_scorer
-
-if TYPE_CHECKING:
-    from xarray import DataArray
 
 _METRICS = "mae", "accuracy", "off_by_one", "rps"
 
@@ -56,15 +53,13 @@ class Validation:
 
 def hold_out(
     classifier: OrdinalShapeletClassifier,
-    X: DataArray,
-    y: np.ndarray,
-    ids: pd.MultiIndex,
-    left_out: list[Hashable],
+    sample: Sample,
     n_folds: int,
     monotone: bool,
     coverage: float,
 ) -> Validation:
     """Fit without each fold of whole groups, and grade that fold."""
+    X, y = sample.X, sample.y
     scale, groups = OrdinalScale(classifier.order), np.asarray(groups_of(X))
     ranks, places = scale.ranks(y), np.arange(len(scale))
     # Row numbers for a table: no likeness of cases may take one out of its group.
@@ -77,13 +72,11 @@ def hold_out(
         )
     parts, models, priors = [], [], np.empty((len(y), len(scale)))
     for test in tqdm(tests, "Validating", unit="fold", disable=not classifier.verbose):
-        models.append(
-            clone(classifier).set_params(verbose=False).fit(X[~test], y[~test])
-        )
+        models.append(sample.teach(clone(classifier).set_params(verbose=False), ~test))
         part = answer(models[-1], X[test], monotone, coverage)
         parts.append(part.set_axis(np.flatnonzero(test)))
         priors[test] = np.bincount(ranks[~test], minlength=len(scale)) / (~test).sum()
-    table = pd.concat(parts).sort_index().set_axis(ids)
+    table = pd.concat(parts).sort_index().set_axis(sample.ids)
     table.insert(0, "true", as_grades(ranks, scale.grades))
     predicted = table["grade"].cat.codes.to_numpy()
     proba = table[probability_columns(scale.grades)].to_numpy()
@@ -98,7 +91,7 @@ def hold_out(
         for row in _examples(ranks, predicted)
     }
     return Validation(
-        table, pd.concat(scores, axis=1), explanations, left_out,
+        table, pd.concat(scores, axis=1), explanations, sample.left_out,
         int(groups.max()) + 1, len(tests), X["end"].values,
     )  # fmt: skip
 
