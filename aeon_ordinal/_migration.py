@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from aeon_ordinal._hierarchy.parents import number_classes
 from aeon_ordinal.classification._table_columns import TableColumns
 from aeon_ordinal.classification._usual import without_ranges
 from aeon_ordinal.classification._views import FAMILIES
@@ -151,7 +152,9 @@ def _hierarchical_classifier(state: State) -> State:
     if (old := state.pop("_scaling", None)) and len(old["gain"]):
         columns = np.arange(len(old["gain"]))
         steps.append(Scaling(columns, old["centre"], old["gain"], 0.0, 1e3))
-    parents = state.pop("_forks")
+    parents = state["_forks"]
+    forks = [{k: v for k, v in parent.items() if k != "model"} for parent in parents]
+    state |= {"_forks": forks, "_codes": number_classes(parents)}
     for parent in parents:
         if isinstance(model := parent["model"], dict):
             parent["model"] = _logistic(**model)
@@ -181,7 +184,7 @@ def _view(view: State, owner: State) -> tuple[BaseFeatures, Scaling]:
         else:
             features = ShapeletFeatures(view["family"])
             features._banks = list(map(_bank, plan))
-            width = int(view["width"])
+            features.stride_, width = 1, int(view["width"])
             features._echoes = {
                 "kinds": np.full(width, ""),
                 "places": np.full((width, 2), np.nan),
@@ -227,11 +230,33 @@ def _spans(plan: State, n_channels: int) -> tuple[SpanFeatures, np.ndarray]:
 def _trep(state: State) -> State:
     if "_weights" in state:
         state |= {"_n_windows": min(20, state["_longest"]), "_farthest": 1e6}
-    return state | {"flat_spread": None}
+    added = {"max_bridge": None, "learning_rate": 1e-3, "time_dims": 64}
+    return state | added | {"flat_spread": None, "mask_runs": False}
 
 
 def _anomaly_detector(state: State) -> State:
-    return state | {"_least_usual": 1e-8} if "encoder_" in state else state
+    """It read forwards, and gave no weight to novelty and no allowance for gaps."""
+    if "encoder_" in state:
+        width = len(state["_coef"])
+        reference = {
+            "coef": state.pop("_coef"),
+            "intercept": state.pop("_intercept"),
+            "neighbours": np.zeros((1, width), np.float32),
+            "spreads": np.ones(width),
+            "exclusion": 0,
+            "weights": np.array([1.0, 0.0]),
+        }
+        n_windows = state["context_"].bit_length() + 1
+        state |= {"_references": [reference], "_allowances": [np.zeros(5 * n_windows)]}
+        state |= {"_least_usual": 1e-8, "_dip_widths": [1], "_holds_levels": True}
+    return state | {"causal": True}
+
+
+def _forecaster(state: State) -> State:
+    if "encoder_" in state:
+        state["_coef"] = state["_coef"][None]
+        state["_intercept"] = np.reshape(state["_intercept"], (1, -1))
+    return state | {"target": 0}
 
 
 def _selector(state: State) -> State:
@@ -256,7 +281,9 @@ def _shapelet_tree(state: State) -> State:
         state["_proba"] = state.pop("_shares")
         state["_nodes"], state["_is_guessed"] = state.pop("tree_"), False
         del state["_nodes"]["prediction"]
-    return state | {"class_weight": None}
+        lags = np.zeros_like(state["_records"]["length"])
+        state["_records"] |= {"kind": np.full(len(lags), "normalised"), "lag": lags}
+    return state | {"class_weight": None, "kinds": None}
 
 
 UPGRADES: dict[str, Callable[[State], State]] = {
@@ -267,6 +294,7 @@ UPGRADES: dict[str, Callable[[State], State]] = {
     "OrdinalShapeletClassifier": _ordinal_classifier,
     "ShapeletTreeClassifier": _shapelet_tree,
     "TRepAnomalyDetector": _anomaly_detector,
+    "TRepForecaster": _forecaster,
     "TRepTransformer": _trep,
     "TunedSVM": _table_classifier,
 }

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 _DROPOUT = 0.1
-_MASKED = 0.5
+_MOST_MASKED = 0.5  # the greatest chance that a single step is masked
+_RUNS, _LONGEST_RUN = 2, 0.25  # the masked runs in a series, and their share of it
 _MOST_PAIRS = 800
 
 
@@ -42,18 +43,42 @@ def batches(
         yield from rng.permutation(pool)[: len(pool) // size * size].reshape(-1, size)
 
 
+def usual_crop(lengths: np.ndarray, period: int) -> int:
+    return int(np.clip(np.median(lengths), 2, period))
+
+
+def draw_visible(
+    n_steps: int, n_series: int, span: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Mask single steps and runs. Series differ, from nearly whole to mostly masked."""
+    singly = rng.random((n_steps, n_series)) < rng.uniform(0, _MOST_MASKED, n_series)
+    shape = max(1, round(_RUNS * n_steps / span)), 1, n_series
+    centres = rng.uniform(0, n_steps, shape)
+    radii = rng.uniform(0, _LONGEST_RUN * span / 2, shape)
+    in_runs = (abs(np.arange(n_steps)[:, None] - centres) < radii).any(axis=0)
+    return ~(singly | in_runs)
+
+
 def draw_views(
-    cases: np.ndarray, lengths: np.ndarray, period: int, rng: np.random.Generator
+    cases: np.ndarray,
+    lengths: np.ndarray,
+    period: int,
+    rng: np.random.Generator,
+    mask_runs: bool = True,
 ) -> Views:
     """Crop to fit the batch's median length. Steps past a case's end are masked."""
     lengths = lengths[cases]
-    span = int(np.clip(np.median(lengths), 2, period))
+    span = usual_crop(lengths, period)
     n_shared = rng.integers(2, span + 1)
     start = rng.integers(span - n_shared + 1)
     left, right = rng.integers(start + 1), rng.integers(start + n_shared, span + 1)
     shifts = rng.integers(-left, np.maximum(lengths, span) - right + 1)
     steps = np.r_[left : start + n_shared, start:right][:, None] + shifts
-    visible = (rng.random(steps.shape) >= _MASKED) & (steps < lengths)
+    if mask_runs:
+        visible = draw_visible(len(steps), len(cases), span, rng)
+    else:
+        visible = rng.random(steps.shape) >= _MOST_MASKED
+    visible &= steps < lengths
     return Views(cases, steps, visible, int(start + n_shared - left), int(n_shared))
 
 

@@ -7,13 +7,12 @@ from typing import Protocol, Self
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
 
 from aeon_ordinal._trep.convolution import Convolution, Run, Shift, shifts_of
 
 Weights = dict[str, Tensor]
 
-PROJECTION_DIMS = TIME_DIMS = 64
+PROJECTION_DIMS = 64
 _HIDDEN_DIMS = (64, 128, 256, 256, 256, 256, 128, 128, 128, 128)
 _BIG_DIMS = 32
 
@@ -37,18 +36,19 @@ def new_encoder(
     n_steps: int,
     rng: np.random.Generator,
     hidden_dims: int | None = None,
+    time_dims: int = 64,
 ) -> dict[str, np.ndarray]:
     """Draw the weights for training on about ``n_steps`` steps at a time."""
     weights = new_layer("input", n_channels, PROJECTION_DIMS, rng)
     if embedding == "big":
         weights |= new_layer("time", 1, _BIG_DIMS, rng)
-        weights |= new_layer("time.output", _BIG_DIMS, TIME_DIMS, rng)
+        weights |= new_layer("time.output", _BIG_DIMS, time_dims, rng)
     elif embedding is not None:
-        weights |= new_layer("time", 1, TIME_DIMS, rng)
+        weights |= new_layer("time", 1, time_dims, rng)
     if embedding in ("sine", "cosine"):
         for key in "time", "time.bias":
             weights[key] = rng.standard_normal(weights[key].shape, np.float32)
-    extra = TIME_DIMS if embedding else 0
+    extra = time_dims if embedding else 0
     n_in = PROJECTION_DIMS + extra
     widths = [(hidden_dims or dims) + extra for dims in _HIDDEN_DIMS]
     for i, n_out in enumerate([*widths, output_dims]):
@@ -73,10 +73,16 @@ def reach_of(weights: Weights) -> int:
 
 
 def convolve(
-    weights: Weights, name: str, rows: Tensor, shifts: Sequence[Shift] = ()
+    weights: Weights,
+    name: str,
+    rows: Tensor,
+    activate: bool = False,
+    shifts: Sequence[Shift] = (),
 ) -> Tensor:
     kernel, bias = (weights[key].to(rows.dtype) for key in (name, f"{name}.bias"))
-    return Convolution.apply(rows, kernel, bias, shifts if len(kernel) > 1 else ())
+    return Convolution.apply(
+        rows, kernel, bias, shifts if len(kernel) > 1 else (), activate
+    )
 
 
 def embed_time(
@@ -98,8 +104,11 @@ def embed_time(
 def join_inputs(
     weights: Weights, values: Tensor, visible: Tensor | int, tau: Tensor
 ) -> Tensor:
-    """Project the values, blank those that are not visible, and add their times."""
-    return torch.cat([convolve(weights, "input", values) * visible, tau], 1)
+    """Project the values, mask those that are NaN or not visible, and add the times."""
+    visible = visible * ~values.isnan().any(1, keepdim=True)
+    return torch.cat(
+        [convolve(weights, "input", values.nan_to_num()) * visible, tau], 1
+    )
 
 
 class _Addable(Protocol):
@@ -107,15 +116,11 @@ class _Addable(Protocol):
 
 
 def residual_block[H: _Addable](
-    weights: Weights,
-    i: int,
-    h: H,
-    layer: Callable[[str, H], H],
-    activate: Callable[[H], H],
+    weights: Weights, i: int, h: H, layer: Callable[[str, H, bool], H]
 ) -> H:
-    """Apply block ``i``, given ``layer(name, h)`` for its dilation."""
-    skip = layer(f"{i}.skip", h) if f"{i}.skip" in weights else h
-    return skip + layer(f"{i}.second", activate(layer(f"{i}.first", activate(h))))
+    """Apply block ``i``, given ``layer(name, h, activate)`` for its dilation."""
+    skip = layer(f"{i}.skip", h, False) if f"{i}.skip" in weights else h
+    return skip + layer(f"{i}.second", layer(f"{i}.first", h, True), True)
 
 
 def encode(
@@ -126,7 +131,5 @@ def encode(
         shifts = shifts_of(runs, 2**i)
         if keep and not shifts:  # from here on, no row looks at another
             h, keep = h[keep], None
-        h = residual_block(
-            weights, i, h, partial(convolve, weights, shifts=shifts), gelu
-        )
+        h = residual_block(weights, i, h, partial(convolve, weights, shifts=shifts))
     return h[keep] if keep else h

@@ -8,7 +8,7 @@ from aeon_ordinal.classification._path_explanation import (
     PathExplanation,
 )
 from aeon_ordinal.classification._shapelet_tree import ShapeletTreeClassifier
-from aeon_ordinal.classification._tree_explanation import TreeExplanation
+from aeon_ordinal.classification._tree_explanation import TreeExplanation, TreeShapelet
 
 __all__ = [
     "BranchExplanation",
@@ -18,4 +18,5 @@ __all__ = [
     "PathExplanation",
     "ShapeletTreeClassifier",
     "TreeExplanation",
+    "TreeShapelet",
 ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from aeon.transformations.collection import BaseCollectionTransformer
 from numpy.typing import ArrayLike
+from scipy.ndimage import label
 from sklearn.utils import check_scalar
 from sklearn.utils.metaestimators import available_if
 
@@ -14,7 +15,7 @@ from aeon_ordinal._extras import import_extra
 from aeon_ordinal._layout import conform_one
 from aeon_ordinal._outliers import inlier_limits
 from aeon_ordinal._params import check_choice, check_count, draw_seed
-from aeon_ordinal._series import hold_gaps
+from aeon_ordinal._series import as_series, hold_gaps
 from aeon_ordinal._shapelets.distance import FLAT
 from aeon_ordinal._trep.pooling import POOLINGS, TABLES, pool
 from aeon_ordinal._typing import Collection, Labels, Params, Seed, SeriesLike, Tags
@@ -38,6 +39,12 @@ def clip_outliers(points: np.ndarray) -> np.ndarray:
     return points.clip(*inlier_limits(points, share=0.02, reach=5)[..., None])
 
 
+def _check_positive(value: float, name: str) -> float:
+    if not check_scalar(value, name, Real) > 0:
+        raise ValueError(f"{name} must be above 0; got {value}.")
+    return float(value)
+
+
 class TRepTransformer(MakesTable, BaseCollectionTransformer):
     """Learn a representation of each time step, without labels.
 
@@ -49,7 +56,8 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
     output_dims : int, default=128
         The size of a step's representation.
     n_iterations : int, optional
-        Steps of training: by default 200, or 600 on more than 100,000 values.
+        Steps of training. The default is 200, or fewer for a small collection of series
+        that are longer than about 150 points.
     batch_size : int, default=16
         The series in each step.
     pooling : {"series", "windows", "steps", "multiscale"}, default="series"
@@ -72,19 +80,31 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
     heads : {"trained", "frozen"}, default="trained"
         Whether the small networks behind the last two tasks learn, or keep their first
         weights as in the authors' code.
-    precision : {"float32", "bfloat16"}, default="float32"
-        The encoder's arithmetic in training. bfloat16 is faster where the processor
-        has it, and far slower elsewhere.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        The encoder's arithmetic in training. ``"auto"`` takes bfloat16 on an x86
+        processor that has it, and float32 elsewhere. Encoding is always in float32.
     max_length : int, default=800
         The most steps in a training crop.
     max_shift : int, default=9
         The most steps that the prediction task looks ahead or back.
     hidden_dims : int, optional
         One width for the ten inner blocks, in place of the paper's 64 to 256. The time
-        embedding adds 64. A narrower network is faster and smaller.
+        embedding adds ``time_dims``. A narrower network is faster and smaller.
     flat_spread : float, optional
         The standard deviation to assume for a channel that never moves in training, as
         a fraction of its level. By default the encoder ignores such a channel.
+    max_bridge : int or None, default=2
+        The longest gap, in steps, that is filled with a straight line. A longer one is
+        masked, so the encoder knows that it is missing. 0 masks every gap, and None
+        fills every gap. A gap in only some of the channels is always filled.
+    learning_rate : float, default=0.001
+        The step size of the AdamW optimiser.
+    time_dims : int, default=64
+        The size of the time embedding.
+    mask_runs : bool, default=True
+        Whether training hides runs of steps as well as up to half of the single steps.
+        With False it hides half of the single steps, as in the paper. That can be
+        better where the class lies in the exact shape of the whole series.
 
     Attributes
     ----------
@@ -126,11 +146,15 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         random_state: Seed = None,
         verbose: bool = False,
         heads: str = "trained",
-        precision: str = "float32",
+        precision: str = "auto",
         max_length: int = 800,
         max_shift: int = 9,
         hidden_dims: int | None = None,
         flat_spread: float | None = None,
+        max_bridge: int | None = 2,
+        learning_rate: float = 1e-3,
+        time_dims: int = 64,
+        mask_runs: bool = True,
     ) -> None:
         self.output_dims = output_dims
         self.n_iterations = n_iterations
@@ -147,6 +171,10 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         self.max_shift = max_shift
         self.hidden_dims = hidden_dims
         self.flat_spread = flat_spread
+        self.max_bridge = max_bridge
+        self.learning_rate = learning_rate
+        self.time_dims = time_dims
+        self.mask_runs = mask_runs
         super().__init__()
 
     def get_tags(self) -> Tags:
@@ -169,7 +197,8 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         Parameters
         ----------
         series : array of shape (n_channels, n_timepoints) or (n_timepoints,)
-            A gap holds the value before it.
+            A line across a gap would need the future, so every missing step is masked.
+            With ``max_bridge=None``, or in only some channels, it holds the last value.
         context : int, default=200
             The earlier steps that each one sees.
         mask_last : bool, default=False
@@ -181,19 +210,36 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         """
         self._check_is_fitted()
         series = conform_one(series, self.metadata_)
-        return self._encode_past(hold_gaps(series), context, bool(mask_last)).T
+        return self._encode_past(series, context, bool(mask_last)).T
 
     def _encode_past(
-        self, series: np.ndarray, context: int, mask_last: bool = False, first: int = 0
+        self, series: ArrayLike, context: int, mask_last: bool = False, first: int = 0
     ) -> np.ndarray:
-        if len(series) != len(self._means):
+        held = hold_gaps(series)
+        if len(held) != len(self._means):
             raise ValueError(
-                f"The series has {len(series)} channel(s), but the model was fitted on "
+                f"The series has {len(held)} channel(s), but the model was fitted on "
                 f"{len(self._means)}. Pass shape (n_channels, n_timepoints)."
             )
-        values = np.nan_to_num(self._standardise(series))
+        values = np.nan_to_num(self._standardise(held))
+        if self.max_bridge is not None:
+            values[np.isnan(as_series(series)).all(axis=0)] = np.nan
         context = check_count(context, "context", 0)
         return self._encoder().causal(values, context, mask_last, first)
+
+    def _clean(
+        self, X: SeriesLike, cases: Collection, fitting: bool
+    ) -> tuple[Collection, bool]:
+        """Bridge the gaps, then put NaN back at the steps that are to be masked."""
+        bridged, has_missing = super()._clean(X, cases, fitting)
+        if self.max_bridge is None:
+            return bridged, has_missing
+        longest = check_count(self.max_bridge, "max_bridge", 0)
+        if has_missing:
+            for case, given in zip(bridged, cases, strict=True):
+                gaps, _ = label(np.isnan(given[:, : case.shape[1]]).all(axis=0))
+                case[:, (gaps > 0) & (np.bincount(gaps)[gaps] > longest)] = np.nan
+        return bridged, has_missing
 
     def _fit(self, X: Collection, y: Labels | None = None) -> None:
         device, torch = self._device(), import_extra("torch")
@@ -201,7 +247,7 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
 
         check_choice(self.pooling, "pooling", POOLINGS)
         check_choice(self.heads, "heads", ("frozen", "trained"))
-        check_choice(self.precision, "precision", ("float32", "bfloat16"))
+        check_choice(self.precision, "precision", ("auto", "float32", "bfloat16"))
         self._longest = max(case.shape[1] for case in X)
         if self._longest < 2:
             raise ValueError("T-Rep needs a training series of at least two points.")
@@ -210,10 +256,9 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
         self._n_windows = min(_WINDOWS, self._longest)
         points = clip_outliers(np.concatenate(X, axis=1))
         ends = np.cumsum([case.shape[1] for case in X])
-        self._fit_scale(points)
-        n_iterations = 200 if points.size <= 100_000 else 600
+        self._fit_scale(points[:, ~np.isnan(points[0])])
         if self.n_iterations is not None:
-            n_iterations = check_count(self.n_iterations, "n_iterations", 0)
+            check_count(self.n_iterations, "n_iterations", 0)
         if self.hidden_dims is not None:
             check_count(self.hidden_dims, "hidden_dims")
         # The caller may have turned gradients off, in either of torch's ways.
@@ -230,8 +275,17 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
                 device=device,
                 rng=np.random.default_rng(draw_seed(self.random_state)),
                 hidden_dims=self.hidden_dims,
+                time_dims=check_count(self.time_dims, "time_dims", 2),
+                learning_rate=_check_positive(self.learning_rate, "learning_rate"),
+                mask_runs=bool(self.mask_runs),
             ).train(
-                n_iterations, check_count(self.batch_size, "batch_size"), self.verbose
+                self.n_iterations,
+                check_count(self.batch_size, "batch_size"),
+                self.verbose,
+            )
+        if not all(np.isfinite(weight).all() for weight in self._weights.values()):
+            raise ValueError(
+                f"Training diverged with learning_rate={self.learning_rate}. Lower it."
             )
 
     def _transform(self, X: Collection, y: Labels | None = None) -> SeriesLike:
@@ -259,9 +313,9 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
 
     def _fit_scale(self, points: np.ndarray) -> None:
         self._means, spreads = points.mean(axis=1), points.std(axis=1)
-        fraction = np.inf if self.flat_spread is None else self.flat_spread
-        if not check_scalar(fraction, "flat_spread", Real) > 0:
-            raise ValueError(f"flat_spread must be above 0; got {fraction}.")
+        fraction = np.inf
+        if self.flat_spread is not None:
+            fraction = _check_positive(self.flat_spread, "flat_spread")
         levels = abs(self._means)
         assumed = fraction * np.where(levels > 0, levels, 1)
         self._spreads = np.where(spreads > FLAT * levels, spreads, assumed)
@@ -321,5 +375,5 @@ class TRepTransformer(MakesTable, BaseCollectionTransformer):
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[Params]:
         small: Params = {"output_dims": 4, "n_iterations": 1, "hidden_dims": 4}
-        small |= {"batch_size": 2, "max_length": 4}
+        small |= {"batch_size": 2, "max_length": 4, "time_dims": 2}
         return [small, small | {"pooling": "steps", "time_embedding": None}]
