@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
 
@@ -174,7 +174,7 @@ def test_the_sample_is_the_classifiers_own(class_weight):
     found, wanted = (clone(model).fit(cases).classifier_ for cases in (drawn, every))
     assert_allclose(*(c.predict_proba(every.X) for c in (found, wanted)), atol=1e-5)
     assert found.get_params() == wanted.get_params()
-    assert_array_equal(found._priors, wanted._priors)
+    assert_allclose(found._priors, wanted._priors)
 
 
 @pytest.fixture

@@ -78,7 +78,9 @@ class Dialect:
         if path and is_parquet(path):
             _write_parquet(parts, path)
             return
-        with get_handle(path or sys.stdout, "w", "utf-8", compression="infer") as file:
+        with get_handle(
+            path or sys.stdout, "w", encoding="utf-8", compression="infer"
+        ) as file:
             for number, part in enumerate(_with_times_alike(parts)):
                 marks = {"sep": self.sep, "decimal": self.decimal, "header": not number}
                 write_csv(part, file.handle, index=False, **marks)
