@@ -14,7 +14,7 @@ from aeon_ordinal._typing import Labels, Order, SeriesLike
 from aeon_ordinal.labels._scale import declared_order, value_of
 
 
-def note_grades(X: SeriesLike, y: Labels) -> SeriesLike:
+def note_grades[S: SeriesLike](X: S, y: Labels) -> S:
     """Note ``y``'s grades in ``X``, if their order is known and sorting hides it."""
     if (order := declared_order(y)) is not None:
         grades = order.tolist()

@@ -75,7 +75,7 @@ def test_a_date_format_may_be_given():
     log = days("%d/%m/%Y").assign(y=LOG.t // 10)[LOG.t < 12]
     with pytest.raises(ValueError, match="time_format="):
         make().fit(log)
-    with pytest.raises(ValueError, match="'01/01/2024' .* does not fit"):
+    with pytest.raises(ValueError, match=r"'01/01/2024' .* does not fit"):
         make(time_format="%Y/%m/%d").fit(log)
     assert make(time_format="%d/%m/%Y").fit(log).predict(log).grade.notna().all()
 

@@ -71,7 +71,9 @@ def spooled(frame: DataFrame, scheduler: str | None) -> Iterator[_Spool]:
             parts = frame.to_delayed()
             files = [Path(folder, str(number)) for number in range(len(parts))]
             if client is None:
-                dask.compute(*map(dask.delayed(pd.to_pickle), parts, files))
+                dask.compute(
+                    *map(dask.delayed(pd.to_pickle), parts, files, strict=True)
+                )
             else:
                 futures = deque(client.compute(parts))
                 for file in files:  # each is let go once it is saved

@@ -77,9 +77,10 @@ def _find_files(root: Path) -> list[Path]:
 
 def _read_keys(folders: list[Path]) -> pd.DataFrame:
     """Read names such as ``site=north``. Only plainly written integers are numbers."""
+    names = [[name.partition("=") for name in folder.parts] for folder in folders]
     rows = [
-        dict(map(unquote, name.split("=", 1)) for name in folder.parts if "=" in name)
-        for folder in folders
+        {unquote(key): unquote(value) for key, is_key, value in parts if is_key}
+        for parts in names
     ]
     keys = pd.DataFrame(rows, range(len(rows)), dtype=str).replace(_NO_KEY, np.nan)
     for name, column in keys.items():
