@@ -73,7 +73,9 @@ def test_a_saved_model_loads_whole_and_predicts_as_before(path):
     assert_same(outputs(model, new), before, 2e-3)  # processors round differently
     today = fitted(path.stem)[0]
     if path.match("format_1/Hierarchical*"):  # it had a local model at each parent
-        today.set_params(estimator=LogisticRegression(), features=["dilated"])
+        today.set_params(
+            estimator=LogisticRegression(), features=["dilated"], order=None
+        )
         today.fit(new, np.resize(model.classes_, len(new)))
     assert outline(model) == outline(today)
 

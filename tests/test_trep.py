@@ -245,8 +245,11 @@ dict(aeon_ordinal.all_estimators())["TRepTransformer"]().fit(numpy.eye(5))
 
 
 def test_it_feeds_the_selector_and_the_ordinal_head():
-    model = make_pipeline(small(), FuzzyRoughSelector(), OrdinalRidgeClassifier())
-    assert model.fit(X, Y).score(*bumps(n_channels=2, seed=1)) > 0.8
+    def score(seed):
+        steps = small(random_state=seed), FuzzyRoughSelector(), OrdinalRidgeClassifier()
+        return make_pipeline(*steps).fit(X, Y).score(*bumps(n_channels=2, seed=1))
+
+    assert np.mean([score(seed) for seed in range(3)]) > 0.8
 
 
 @pytest.mark.parametrize("mask_last", [False, True])

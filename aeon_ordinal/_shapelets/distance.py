@@ -289,7 +289,8 @@ def _match(
 
                 rise, window_spread = _moments(x[p], sum1[p], sum2[p], per_point)
                 squares = lowest + own * own
-                if out.itemsize == 4 and squares > _CLOSE * own * own and not is_wide:
+                is_clear = _CLOSE * own * own < squares < np.inf and not is_wide
+                if out.itemsize == 4 and is_clear:
                     squares *= length / (scale * scale)
                 else:
                     stretch, centre, shrink = spread, level - x[p], 1.0

@@ -61,6 +61,9 @@ class BaseViewClassifier(BaseSensorClassifier):
 
     @property
     def channel_importances_(self) -> pd.Series:
+        self._check_is_fitted()
+        if reason := self._why_unexplained():
+            raise AttributeError(reason)
         parts = self._parts()
         importances = self._importances()
         sums = Ledger.of(parts, importances, self._channels()).by_source(importances)

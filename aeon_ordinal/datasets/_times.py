@@ -66,7 +66,7 @@ def telling_times(column: pd.Series, form: str | None) -> np.ndarray:
         forms = forms.union([_DURATION, _QUARTER, _ISO], *_candidates(text))
         kinds = _clock_parts(text).assign(zoned=text.str.contains(_ZONE))
         found += [*kinds.drop_duplicates().index]
-    whole: list[str] = []
+    whole: list[pd.Series] = []
     for one in sorted(forms):
         if _read_as(sample, one).notna().all():
             if (read := _read_as(times, one)).isna().any():

@@ -5,7 +5,7 @@ import pytest
 from sklearn.base import clone, is_classifier
 
 from aeon_ordinal import all_estimators
-from aeon_ordinal.classification import ShapeletTreeClassifier
+from aeon_ordinal.classification import HierarchicalClassifier, ShapeletTreeClassifier
 from aeon_ordinal.tabular import (
     OrdinalRidgeClassifier,
     OrdinalStackingClassifier,
@@ -25,7 +25,11 @@ SERIES = [
     if cls not in TABULAR
 ]
 SELECTORS = [cls for _, cls in all_estimators() if hasattr(cls, "get_support")]
-SUPERVISED = [cls for _, cls in all_estimators() if "order" in cls().get_params()]
+SUPERVISED = [  # a hierarchy's order is of siblings, and has tests of its own
+    cls
+    for _, cls in all_estimators()
+    if "order" in cls().get_params() and cls is not HierarchicalClassifier
+]
 CLASSIFIERS = [cls for cls in SUPERVISED if is_classifier(cls())]
 PROBABILISTIC = [cls for cls in CLASSIFIERS if hasattr(cls, "predict_proba")]
 NOMINAL = [ShapeletTreeClassifier]  # these need to be told that classes are grades
