@@ -14,10 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from numba import config, njit
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parent
 _SETTINGS = vars(config)  # numba adds them at run time, unseen by type checkers
+# Without fastmath sums keep their order, so threads change no result.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
@@ -25,10 +28,14 @@ def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     folder, chosen = _cache_folder(), _SETTINGS["CACHE_DIR"]
     _SETTINGS["CACHE_DIR"] = folder  # numba reads it once for each function
     try:
-        # Without fastmath sums keep their order, so threads change no result.
-        return njit(function, cache=bool(folder), nogil=True, error_model="numpy")
+        return njit(function, cache=bool(folder), **_OPTIONS)  # type: ignore[call-overload]
     finally:
         _SETTINGS["CACHE_DIR"] = chosen
+
+
+def inner[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a function that only kernels call, which saves compiling its wrapper."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 @cache

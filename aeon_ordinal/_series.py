@@ -8,6 +8,7 @@ import pandas as pd
 from aeon.utils.validation.collection import get_type, is_equal_length
 from pandas.api.types import is_numeric_dtype
 
+from aeon_ordinal._compile import kernel
 from aeon_ordinal._frames import (
     as_pandas,
     check_case_order,
@@ -114,7 +115,8 @@ def clean_cases(
     values, starts = series.values.copy(), series.offsets[:-1]
     dead = np.logical_and.reduceat(np.isnan(values), starts).reshape(len(cases), -1)
     values[starts[dead.ravel()]] = 0
-    cases = _bridge(series._replace(values=values))
+    _bridge(values, series.offsets)
+    cases = series.like(values).unpack()
     for case in np.flatnonzero(dead.any(axis=1)):
         if dead[case].all():
             raise ValueError(f"Case {case} is all NaN. Drop it.")
@@ -129,13 +131,12 @@ def clean_cases(
 
 def without_padding(series: Packed) -> Packed:
     """Cut each case after the last time at which any of its channels has a reading."""
-    is_gap = np.isnan(series.values)
-    if not is_gap.any():
+    if not np.isnan(series.values[series.offsets[1:] - 1]).any():
         return series
-    known, starts = np.flatnonzero(~is_gap), series.offsets[:-1]
-    lasts = np.append(-1, known)[np.searchsorted(known, series.offsets[1:])]
-    ends = (lasts - starts).reshape(series.n_cases, -1).max(axis=1) + 1
-    ends = ends.clip(1)
+    starts = series.offsets[:-1]
+    ends = np.ones(len(starts), int)
+    _find_ends(series.values, series.offsets, ends)
+    ends = ends.reshape(series.n_cases, -1).max(axis=1)
     if (ends == series.lengths).all():
         return series
     points = spans(starts, ends.repeat(series.n_channels))
@@ -246,14 +247,27 @@ def hold_gaps(series: SeriesLike) -> np.ndarray:
     return pd.DataFrame(as_series(series).T).ffill().to_numpy().T
 
 
-def _bridge(series: Packed) -> Collection:
-    """Fill gaps with straight lines, in place. Every channel must have a reading."""
-    values, is_gap = series.values, np.isnan(series.values)
-    gaps, known = np.flatnonzero(is_gap), np.flatnonzero(~is_gap)
-    bounds = np.searchsorted(known, series.offsets)
-    firsts, lasts = known[bounds[:-1]], known[bounds[1:] - 1]
-    # At either end of a series, a gap takes the nearest known value.
-    counts = np.diff(series.offsets - bounds)
-    inside = gaps.clip(firsts.repeat(counts), lasts.repeat(counts))
-    values[gaps] = np.interp(inside, known, values[known])
-    return series.unpack()
+@kernel
+def _bridge(values: np.ndarray, offsets: np.ndarray) -> None:
+    """Fill gaps with straight lines, and the ends with the nearest reading."""
+    for row in range(len(offsets) - 1):
+        x, known = values[offsets[row] : offsets[row + 1]], -1
+        for t in range(len(x)):
+            if np.isnan(x[t]):
+                continue
+            for gap in range(known + 1, t):
+                slope = 0.0 if known < 0 else (x[t] - x[known]) / (t - known)
+                x[gap] = x[t] if known < 0 else x[known] + slope * (gap - known)
+            known = t
+        for gap in range(known + 1, len(x)):
+            x[gap] = x[known]
+
+
+@kernel
+def _find_ends(values: np.ndarray, offsets: np.ndarray, ends: np.ndarray) -> None:
+    """Count each series' points up to its last reading, but at least one."""
+    for row in range(len(ends)):
+        end = offsets[row + 1] - offsets[row]
+        while end > 1 and np.isnan(values[offsets[row] + end - 1]):
+            end -= 1
+        ends[row] = end

@@ -6,12 +6,7 @@ from aeon_ordinal._features.plain import centred_ranks
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets import sax
 from aeon_ordinal._shapelets.candidates import Candidates
-from aeon_ordinal._shapelets.distance import (
-    SHARE,
-    Shapelets,
-    distances,
-    match,
-)
+from aeon_ordinal._shapelets.distance import DISTANCE, SHARE, Shapelets, match
 from aeon_ordinal._shapelets.quality import correlation
 from aeon_ordinal._shapelets.search import Search
 from aeon_ordinal._workers import Workers
@@ -134,5 +129,6 @@ def draw_radii(
     if normalise:
         return unit * rng.uniform(0.6, 1.2, len(unit))
     some = series.take(rng.integers(series.n_cases, size=12))
-    usual = np.quantile(distances(some, shapelets, False, Workers()), 0.7, axis=0)
+    found = match(some, shapelets, False, Workers(), None, [DISTANCE], np.float32)
+    usual = np.quantile(found[:, :, 0], 0.7, axis=0)
     return np.maximum(usual, 1e-3 * unit) * rng.uniform(1, 3, len(unit))

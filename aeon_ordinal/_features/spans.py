@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aeon_ordinal._compile import kernel
+from aeon_ordinal._compile import inner, kernel
 from aeon_ordinal._features.signals import derive, find_units, to_units
 from aeon_ordinal._lanes import WIDTH, full, if_less, load, root, store
 from aeon_ordinal._packed import Packed
@@ -110,7 +110,7 @@ def _span_statistics(
                     out[block * WIDTH + lane, j] = found[j, lane]
 
 
-@kernel
+@inner
 def _sort(lanes: np.ndarray, size: int) -> None:
     """Sort each lane by Batcher's merge exchange, whose steps ignore the values."""
     top = 1

@@ -19,7 +19,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from aeon_ordinal._compile import kernel
+from aeon_ordinal._compile import inner, kernel
 from aeon_ordinal._lanes import (
     WIDTH,
     counting,
@@ -181,7 +181,7 @@ def _fill_tiles(tiles: _Tiles) -> None:
                     tiles.taps[tap + j * TILE] = -2 * running / length
 
 
-@kernel
+@inner
 def _moments(
     anchor: float, sum1: float, sum2: float, per_point: float
 ) -> tuple[float, float]:
@@ -308,7 +308,7 @@ def _match(
                     out[case, np.uint64(ids[s]), k] = found[np.uint64(fields[k])]
 
 
-@kernel
+@inner
 def _read(
     values: np.ndarray, offsets: np.ndarray, row: int, x: np.ndarray
 ) -> tuple[int, float, bool]:
@@ -330,7 +330,7 @@ def _read(
     return m, unit, high > low and finest * unit < _FINEST
 
 
-@kernel
+@inner
 def _profile(
     scratch: _Scratch,
     n_windows: int,
@@ -361,7 +361,7 @@ def _profile(
     return profile[:n_windows]
 
 
-@kernel
+@inner
 def _least_and_count(profile: np.ndarray, limit: float) -> tuple[int, float]:
     """Where the least value lies, and how many are below a limit."""
     place, count = 0, 0.0
@@ -371,7 +371,7 @@ def _least_and_count(profile: np.ndarray, limit: float) -> tuple[int, float]:
     return place, count
 
 
-@kernel
+@inner
 def _grow(
     scratch: _Scratch,
     n_windows: int,
@@ -409,7 +409,7 @@ def _grow(
         store(base, p, if_less(counting(), n_windows - p, variance, np.inf))
 
 
-@kernel
+@inner
 def _correlate(
     steps: np.ndarray,
     n_windows: int,

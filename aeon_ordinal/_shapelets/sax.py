@@ -5,7 +5,7 @@ from string import ascii_letters
 import numpy as np
 from scipy.special import ndtri
 
-from aeon_ordinal._compile import kernel
+from aeon_ordinal._compile import inner, kernel
 from aeon_ordinal._packed import Packed
 from aeon_ordinal._shapelets.distance import FLAT
 
@@ -81,7 +81,7 @@ def _window_means(
             filled += 1
 
 
-@kernel
+@inner
 def _without_fill_values(x: np.ndarray) -> np.ndarray:
     """Drop a minority of values that dwarf all the others."""
     top = 0.0

@@ -127,6 +127,7 @@ class OrdinalShapeletClassifier(BaseViewClassifier, BaseGradingClassifier):
 
     @property
     def weights_(self) -> pd.Series:
+        self._check_is_fitted()
         views = [getattr(view, "family", type(view).__name__) for view in self.views_]
         stack, kinds = self.head_.stack_, ("Ridge", "Forest")
         rows = [(at, kind, 0.0) for at in range(len(views)) for kind in kinds]
@@ -170,7 +171,7 @@ class OrdinalShapeletClassifier(BaseViewClassifier, BaseGradingClassifier):
         A row says where a shapelet came from. Its ``shapelet`` is the number that
         explanations use, and ``importance`` sums to 1.
         """
-        return rank_shapelets(self._parts(), self._importances())
+        return rank_shapelets(self._described()[0], self._importances())
 
     def _class_weights(self, y: np.ndarray) -> np.ndarray:
         return case_weights(self.class_weight, self._scale().ranks, y)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,9 @@ from aeon_ordinal.classification._views import (
 from aeon_ordinal.learners import Block, Scaling
 from aeon_ordinal.learners._blocks import scale_block
 
+# This is kept outside the models, so that explaining changes nothing that is saved.
+_DESCRIBED = WeakKeyDictionary[object, tuple[list[Parts], Ledger]]()
+
 
 class BaseViewClassifier(BaseSensorClassifier):
     """Fits views, and traces its head's columns back to channels."""
@@ -64,9 +68,7 @@ class BaseViewClassifier(BaseSensorClassifier):
         self._check_is_fitted()
         if reason := self._why_unexplained():
             raise AttributeError(reason)
-        parts = self._parts()
-        importances = self._importances()
-        sums = Ledger.of(parts, importances, self._channels()).by_source(importances)
+        sums = self._described()[1].by_source(self._importances())
         if not sums.any():  # a model that has learned nothing prefers none
             sums += 1
         return (sums / sums.sum()).rename("importance")
@@ -139,11 +141,16 @@ class BaseViewClassifier(BaseSensorClassifier):
             "again, with estimator=None, to get explanations."
         )
 
-    def _parts(self) -> list[Parts]:
+    def _described(self) -> tuple[list[Parts], Ledger]:
+        """Say what the head's columns mean, which is slow enough to remember."""
         self._check_is_fitted()
         if reason := self._why_unexplained():
             raise ValueError(reason)
-        return find_parts(self.views_, self._widths, self._read_columns())
+        if (head := vars(self)["head_"]) not in _DESCRIBED:
+            parts = find_parts(self.views_, self._widths, self._read_columns())
+            ledger = Ledger.of(parts, self._importances(), self._channels())
+            _DESCRIBED[head] = parts, ledger
+        return _DESCRIBED[head]
 
     def _channels(self) -> tuple[str, ...]:
         return Terms.of(self).channels
@@ -154,8 +161,7 @@ class BaseViewClassifier(BaseSensorClassifier):
         return self.channel_importances_.to_numpy()[: self.metadata_["n_channels"]]
 
     def _explainer(self, X: SeriesLike) -> Explainer:
-        parts, cases = self._parts(), take_all(clean(self, X))
-        ledger = Ledger.of(parts, self._importances(), self._channels())
+        (parts, ledger), cases = self._described(), take_all(clean(self, X))
         terms = Terms.of_cases(self, X, len(cases))
         return Explainer(parts, ledger, terms, cases, *self._as_shown(X, cases))
 

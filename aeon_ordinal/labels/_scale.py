@@ -67,8 +67,8 @@ class OrdinalScale:
     @classmethod
     def _fitted(cls, grades: np.ndarray, is_guessed: bool) -> Self:
         """Rebuild the scale that a model keeps as plain state."""
-        scale = cls(grades)
-        scale.is_guessed = is_guessed
+        scale = cls.__new__(cls)  # the grades were checked in training
+        scale.grades, scale.is_guessed = grades, is_guessed
         return scale
 
     def ranks(self, y: ArrayLike) -> np.ndarray:
@@ -76,8 +76,10 @@ class OrdinalScale:
         codes, labels = _factorise(y)
         grades = self.grades.tolist()
         exact = {grade: rank for rank, grade in enumerate(grades)}
-        by_value = {value_of(grade): rank for grade, rank in exact.items()}
-        ranks = [exact.get(label, by_value.get(value_of(label))) for label in labels]
+        ranks = [exact.get(label) for label in labels]
+        if None in ranks:
+            by_value = {value_of(grade): rank for grade, rank in exact.items()}
+            ranks = [exact.get(one, by_value.get(value_of(one))) for one in labels]
         if None in ranks:
             raise ValueError(_off_scale_message(labels, ranks, grades))
         return np.array(ranks, dtype=np.intp)[codes]

@@ -82,16 +82,19 @@ def fit_learners(
     targets, weights, tests = task.targets, task.weights, task.tests
     # A ridge's time is cubic in its table's smaller side.
     some = table[:, :_RIDGE_SIDE] if len(table) > _RIDGE_SIDE else table
-    grow = partial(grow_forest, quantise(table), task)
+    levels, by_trees = quantise(table), np.zeros(targets.shape)
+
+    def grow(test: np.ndarray, rng: np.random.Generator) -> tuple[Forest, np.ndarray]:
+        forest, gains = grow_forest(levels, task, ~test, count_trees(len(table)), rng)
+        by_trees[test] = forest.predict(table, np.flatnonzero(test))
+        return forest, gains
+
     alphas = UNTUNED if nested else ALPHAS
     jobs: list = [partial(fit_ridge, some, targets, weights, tests, workers, alphas)]
     for test, own_rng in zip(tests, rng.spawn(len(tests)), strict=True):
-        jobs.append(partial(grow, ~test, count_trees(len(table)), own_rng))
+        jobs.append(partial(grow, test, own_rng))
     (ridge, by_ridge), *grown = workers.map(lambda job: job(), jobs, "Learning")
     forests, gains = zip(*grown, strict=True)
-    by_trees = np.zeros(targets.shape)
-    for forest, test in zip(forests, tests, strict=True):
-        by_trees[test] = forest.predict(table, np.flatnonzero(test))
     return (
         [ridge, Forest.join(forests)],
         np.stack([by_ridge, by_trees]),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ordinal._compile import kernel
+from aeon_ordinal._compile import inner, kernel
 from aeon_ordinal._lanes import (
     SHORTS,
     below,
@@ -68,20 +68,19 @@ def grow_forest(
     cases = cases[np.argsort(task.codes[cases], kind="stable")]
     room, n_targets = n_trees * len(cases), len(task.ranges)
     links, thresholds = np.zeros((room, 2), np.int32), np.zeros(room, np.float32)
-    offsets, sizes = np.zeros(room + 1, np.uint32), np.empty(n_trees, int)
+    offsets, roots = np.zeros(room + 1, np.uint32), np.empty(n_trees, int)
     # Few of these entries are ever written, and only those take memory.
     targets = np.empty(room * n_targets, np.uint32)
     fractions = np.empty(room * n_targets, np.float32)
-    gains, size = np.zeros(table.width), 0
+    gains, seeds = np.zeros(table.width), rng.integers(2**62, size=n_trees)
     tried = min(_GROUPS, len(table.levels) // 2 + 2)
-    given = table.levels, task.codes, task.ranges, task.weights, tried
-    for tree, seed in enumerate(rng.integers(2**62, size=n_trees).tolist()):
-        nodes = links[size:], thresholds[size:], offsets[size:], targets, fractions
-        sizes[tree] = added = _grow(*given, cases.copy(), seed, gains, *nodes)
-        size += added
+    size = _grow(
+        table.levels, task.codes, task.ranges, task.weights, tried, cases, seeds,
+        gains, roots, links, thresholds, offsets, targets, fractions,
+    )  # fmt: skip
     entries = targets[: offsets[size]].copy(), fractions[: offsets[size]].copy()
     nodes = links[:size], thresholds[:size], offsets[: size + 1], *entries
-    return Forest(sizes, *nodes, n_targets), gains
+    return Forest(np.diff(roots, append=size), *nodes, n_targets), gains
 
 
 @kernel
@@ -97,13 +96,13 @@ def _quantise(table: np.ndarray, levels: np.ndarray) -> None:
             store(levels, (group * n_cases + case) * SHORTS, load(row, group * SHORTS))
 
 
-@kernel
+@inner
 def _scramble(state: int) -> int:
     state = (state ^ state >> 31) * 0x2545F4914F6CDD1D + 1
     return state ^ state >> 29
 
 
-@kernel
+@inner
 def _below(state: int, shift: int, count: int) -> int:
     """A number below ``count``, from 20 of the state's bits."""
     return (state >> shift & 0xFFFFF) * count >> 20
@@ -116,16 +115,17 @@ def _grow(
     ranges: np.ndarray,
     weights: np.ndarray,
     n_groups: int,
-    cases: np.ndarray,
-    seed: int,
+    training: np.ndarray,
+    seeds: np.ndarray,
     gains: np.ndarray,
+    roots: np.ndarray,
     links: np.ndarray,
     thresholds: np.ndarray,
     offsets: np.ndarray,
     targets: np.ndarray,
     fractions: np.ndarray,
 ) -> int:
-    """Grow one tree, breadth first, and return its size.
+    """Grow a tree for each seed, breadth first, and return the number of nodes.
 
     A row of ``nodes`` is a range of ``cases``, which stay sorted by class within it,
     and the node's own seed, so that a change in one branch reaches no other. The cases
@@ -134,17 +134,22 @@ def _grow(
     n_classes = 1
     for target in range(len(ranges)):
         n_classes = max(n_classes, ranges[target, 1] + 1)
+    cases = np.empty(len(training), np.int64)
     spare, drawn = np.empty(len(cases), np.int64), np.empty(len(cases), np.int64)
     ends, drawn_ends = np.empty(n_classes, np.int64), np.empty(n_classes, np.int64)
     runs_before = np.empty(n_classes, np.int64)  # for each class
     running, each = np.zeros(n_classes + 1), np.zeros(n_classes)  # weights of the runs
     on_left = np.zeros((n_classes + 1) * SHORTS, np.float32)  # and left of each cut
     mixed = np.empty((len(ranges), 2), np.int64)  # the targets that a node can split
-    nodes, cuts = np.empty((len(cases), 3), np.int64), np.empty(SHORTS, np.int16)
-    nodes[0, 0], nodes[0, 1], nodes[0, 2] = 0, len(cases), seed
-    node, n_nodes, n_entries = -1, 1, np.int64(offsets[0])
-    while node + 1 < n_nodes:
+    nodes, cuts = np.empty((len(links), 3), np.int64), np.empty(SHORTS, np.int16)
+    node, n_nodes, n_entries, tree = -1, 0, 0, 0
+    while node + 1 < n_nodes or tree < len(seeds):
         node += 1
+        if node == n_nodes:  # the last tree is whole, so begin the next
+            for i in range(len(cases)):
+                cases[i] = training[i]
+            nodes[node, 0], nodes[node, 1], nodes[node, 2] = 0, len(cases), seeds[tree]
+            roots[tree], tree, n_nodes = node, tree + 1, n_nodes + 1
         first, last, seed = nodes[node, 0], nodes[node, 1], nodes[node, 2]
         i, weight, n_runs = first, 0.0, 0
         for k in range(n_classes):

@@ -116,7 +116,7 @@ def linear_kappa(
     >>> round(linear_kappa([0, 1, 2], [0, 1, 1]), 3)
     0.571
     """
-    return _kappa(y_true, y_pred, order, sample_weight, "linear")
+    return _kappa(y_true, y_pred, order, sample_weight, power=1)
 
 
 def quadratic_kappa(
@@ -133,7 +133,7 @@ def quadratic_kappa(
     >>> round(quadratic_kappa([0, 1, 2], [0, 1, 1]), 3)
     0.667
     """
-    return _kappa(y_true, y_pred, order, sample_weight, "quadratic")
+    return _kappa(y_true, y_pred, order, sample_weight, power=2)
 
 
 def ranked_probability_score(
@@ -235,13 +235,12 @@ def _kappa(
     y_pred: ArrayLike,
     order: Order,
     sample_weight: ArrayLike | None,
-    kind: str,
+    power: int,
 ) -> float:
     ranks = paired_ranks(y_true, y_pred, order)
-    labels = np.arange(np.max(ranks) + 1)
     weights = check_weights(sample_weight, len(ranks[0]))
-    return float(
-        metrics.cohen_kappa_score(
-            *ranks, labels=labels, weights=kind, sample_weight=weights
-        )
-    )
+    grades = np.arange(np.max(ranks) + 1)
+    true, predicted = (np.bincount(own, weights, len(grades)) for own in ranks)
+    by_chance = true @ np.abs(grades[:, None] - grades) ** power @ predicted
+    missed = weights @ np.abs(ranks[0] - ranks[1]) ** power
+    return float(1 - weights.sum() * missed / by_chance)
