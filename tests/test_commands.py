@@ -157,6 +157,15 @@ def test_the_run_is_logged(fitted):
     assert "report.html" in [f.path for f in client.list_artifacts(run.info.run_id)]
 
 
+def test_progress_outside_a_terminal_is_plain_lines(capsys):
+    assert main([*FIT, "--stride", "40", "-o", "wear"]) == 0
+    assert capsys.readouterr().err.splitlines()[1:] == [
+        "Validating on held-out groups.",
+        "Fitting on all 4 groups.",
+        "Writing the report.",
+    ]
+
+
 def test_a_second_fit_replaces_its_own_files_or_nothing(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -181,6 +190,9 @@ def test_a_second_fit_replaces_its_own_files_or_nothing(monkeypatch):
         ([*FIT, "-o", "x", "--folds", "1"], "n_folds"),
         ([*FIT, "-o", "x", "--sep", ";"], "--sep"),
         ([*FIT[:8], "-o", "x"], "give --length"),
+        (["predict", "wear", "*.parquet"], "name their folder"),
+        (["fit", "lost.parquet", *FIT[2:], "-o", "x"], "no file or folder lost.parq"),
+        (["predict", "wear", ".", "--na-values", "-999"], "are for CSV"),
         (["predict", "x", "new.csv"], "holds no model"),
         (["predict", "wear", "new.csv", "-o", "new.csv"], "would overwrite"),
         (["predict", "wear", "new.csv", "-o", "wear/model.joblib"], "would overwrite"),

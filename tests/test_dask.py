@@ -20,7 +20,7 @@ from sklearn.base import clone
 from aeon_ordinal.classification import OrdinalShapeletClassifier
 from aeon_ordinal.classification._large import draw_sample
 from aeon_ordinal.cli import _fit, main
-from aeon_ordinal.dask import predict, read_parquet, sample
+from aeon_ordinal.dask import _parquet, predict, read_parquet, sample
 from aeon_ordinal.datasets import make_sensor_log
 from aeon_ordinal.logs import LogGrader
 
@@ -149,6 +149,7 @@ def test_the_case_may_be_the_index_and_options_are_passed_on(grader):
         (LOG.assign(temperature="1.500"), "decimals or thousands"),
         (LOG.drop(columns="temperature"), "no single column"),
         (LOG[:0], "no rows"),
+        (dated(None), "holds dates or durations, but in training it held numbers"),
     ],
 )
 def test_what_pandas_refuses_is_refused(grader, log, message):
@@ -214,6 +215,29 @@ def test_predict_takes_a_folder(files, capsys):
     ]:
         assert main(["predict", "wear", *arguments]) == 2
         assert message in capsys.readouterr().err
+
+
+def test_files_without_columns_add_nothing(files):
+    for name in "engine=001/0-none", "a", "z":
+        pd.DataFrame().to_parquet(f"log/{name}.parquet")
+    assert main(["predict", "wear", "log", "-o", "grades.csv"]) == 0
+    assert_same(read("grades.csv"), read("wanted.csv"))
+
+
+@pytest.mark.parametrize("piece", [2**26, 1000])
+@pytest.mark.parametrize(
+    ("column", "value"), [("temperature", np.inf), ("engine", None)]
+)
+def test_a_bad_cell_is_traced_to_its_file(
+    grader, tmp_path, monkeypatch, piece, column, value
+):
+    monkeypatch.setattr(_parquet, "_PIECE", piece)
+    log = LOG.copy()
+    log.loc[450, column] = value
+    log[:300].to_parquet(tmp_path / "a.parquet")
+    log[300:].to_parquet(tmp_path / "b.parquet", row_group_size=100)
+    with pytest.raises(ValueError, match=r"row '150 of .*b\.parquet'"):
+        predict(grader, read_parquet(tmp_path)).compute()
 
 
 def test_a_cluster_loses_a_worker_and_no_row(files, tmp_path, monkeypatch):

@@ -19,7 +19,11 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-def add_scheduler(command: ArgumentParser) -> None:
+def add_table(command: ArgumentParser) -> None:
+    """Declare the log to read, and the cluster that may read it."""
+    command.add_argument(
+        "table", type=Path, help="a CSV or Parquet file, or a folder of Parquet files"
+    )
     command.add_argument(
         "--scheduler", metavar="ADDRESS",
         help="of a Dask cluster, whose workers then read the Parquet files",
@@ -28,7 +32,7 @@ def add_scheduler(command: ArgumentParser) -> None:
 
 def is_partitioned(table: Path, scheduler: str | None) -> bool:
     """Whether Dask is to read this table."""
-    if scheduler and table.exists() and not (table.is_dir() or is_parquet(table)):
+    if scheduler and not (table.is_dir() or is_parquet(table)):
         raise ValueError(
             f"--scheduler needs a Parquet file or a folder of them; got {table}."
         )

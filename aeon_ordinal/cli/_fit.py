@@ -13,7 +13,7 @@ import pandas as pd
 
 from aeon_ordinal.benchmarking._files import write_csv
 from aeon_ordinal.classification import OrdinalShapeletClassifier
-from aeon_ordinal.cli._cluster import add_scheduler, connect, is_partitioned
+from aeon_ordinal.cli._cluster import add_table, connect, is_partitioned
 from aeon_ordinal.cli._folder import MODEL, PREDICTIONS, REPORT, check_folder, filling
 from aeon_ordinal.cli._tables import Dialect
 from aeon_ordinal.cli._tracking import log_run, start_run
@@ -42,10 +42,12 @@ def run(
 ) -> int:
     """Validate a grader, fit it, and save it with its report."""
     dialect, tracked = Dialect.take(options), mlflow or tracking_uri is not None
+    dialect.check(table)
     import_report_packages()
     check_folder(output)
+    bars = verbose and sys.stderr.isatty()  # in a log file they are only clutter
     classifier = OrdinalShapeletClassifier(
-        n_jobs=n_jobs, random_state=seed, verbose=verbose
+        n_jobs=n_jobs, random_state=seed, verbose=bars
     )
     if categories:
         options["static"] = list(
@@ -62,6 +64,7 @@ def run(
         unit = "recordings" if grader.length is None else "windows"
         drawn = "" if cases.weights is None else f" of {cases.weights.sum():,.0f}"
         say(f"Took {len(cases.y):,}{drawn} {unit} from {table}.")
+        say("Validating on held-out groups.")
         validation = grader.validate(cases, folds)
         say(f"Fitting on all {validation.n_groups} groups.")
         grader.fit(cases).classifier_.verbose = False
@@ -123,9 +126,7 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
         "save it in a folder with report.html.",
     )
     option = command.add_argument
-    option(
-        "table", type=Path, help="a CSV or Parquet file, or a folder of Parquet files"
-    )
+    add_table(command)
     option(
         "-o", "--output", type=Path, required=True, metavar="DIR",
         help="the folder for the model and its report",
@@ -171,7 +172,6 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     )  # fmt: skip
     option("--seed", type=int, default=0, metavar="N", help="(default: 0)")
     option("-q", "--quiet", dest="verbose", action="store_false", help="no progress")
-    add_scheduler(command)
     option = command.add_argument_group("MLflow").add_argument
     option("--mlflow", action="store_true", help="log the run, and a model to serve")
     option("--tracking-uri", metavar="URI", help="a URI or .db file, not mlflow.db")

@@ -10,7 +10,7 @@ from typing import Any
 import joblib
 import pandas as pd
 
-from aeon_ordinal.cli._cluster import add_scheduler, is_partitioned, spooled
+from aeon_ordinal.cli._cluster import add_table, is_partitioned, spooled
 from aeon_ordinal.cli._folder import FILES, MODEL
 from aeon_ordinal.cli._tables import Dialect, is_parquet
 from aeon_ordinal.dask import predict, read_parquet
@@ -29,6 +29,7 @@ def run(
 ) -> int:
     """Grade a table with a saved grader."""
     dialect, grader = Dialect.take(options), _load(model)
+    dialect.check(table)
     if output:
         _check_output(output, [table, *(model / name for name in FILES)])
     with ExitStack() as stack:
@@ -60,9 +61,7 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
     )
     option = command.add_argument
     option("model", type=Path, help="the folder that fit wrote")
-    option(
-        "table", type=Path, help="a CSV or Parquet file, or a folder of Parquet files"
-    )
+    add_table(command)
     option(
         "-o", "--output", type=Path, metavar="FILE",
         help="a CSV or Parquet file (default: print CSV)",
@@ -75,7 +74,6 @@ def add_command(add_parser: Callable[..., ArgumentParser]) -> None:
         "--coverage", type=float, metavar="FRACTION",
         help="of true grades that the intervals hold (default: as in fit)",
     )  # fmt: skip
-    add_scheduler(command)
     Dialect.add_options(command)
     command.set_defaults(run=run)
 

@@ -45,6 +45,17 @@ class Dialect:
     def take(cls, options: dict) -> Self:
         return cls(*(options.pop(field.name) for field in fields(cls)))
 
+    def check(self, path: Path) -> None:
+        """Refuse a table that is not there, or that these options cannot change."""
+        if not path.exists():
+            hint = " To read many files, name their folder." if "*" in path.name else ""
+            raise FileNotFoundError(f"There is no file or folder {path}.{hint}")
+        if (self.na_values or self.thousands) and (path.is_dir() or is_parquet(path)):
+            raise ValueError(
+                f"--na-values and --thousands are for CSV, and {path} is read as "
+                "Parquet. Store the readings as numbers, with nulls for missing ones."
+            )
+
     def read(self, path: Path, text: Iterable[Hashable]) -> pd.DataFrame:
         """Read a table. The ``text`` columns stay as written, as 007 and None must."""
         if is_parquet(path):

@@ -14,6 +14,7 @@ from aeon_ordinal._extras import import_extra
 if TYPE_CHECKING:
     from dask.dataframe import DataFrame
 
+FILE = "aeon_ordinal file"  # the attribute of a partition that says where it is from
 _PIECE = 2**26  # bytes; a larger file is split between its row groups
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
@@ -50,12 +51,20 @@ def read_parquet(path: str | Path) -> DataFrame:
         for number, file in enumerate(files)
         for groups in _split(file)
     ]
-    meta = _read_piece(pieces[0]._replace(row_groups=[]))
+    heads = (_read_piece(piece._replace(row_groups=[])) for piece in pieces)
+    meta = next((head for head in heads if head.shape[1]), pd.DataFrame())
     # Dask would turn dates and decimals into text.
     with dask.config.set({"dataframe.convert-string": False}):
         return dd.from_map(
             _read_piece, pieces, args=[list(meta)], meta=meta, enforce_metadata=False
         )
+
+
+def name_rows(part: pd.DataFrame) -> pd.DataFrame:
+    """Add any file's name to the labels of rows, by which errors point to a cell."""
+    if FILE not in part.attrs:
+        return part
+    return part.set_axis([f"{row} of {part.attrs[FILE]}" for row in part.index])
 
 
 def _find_files(root: Path) -> list[Path]:
@@ -107,11 +116,17 @@ def _read_piece(piece: _Piece, wanted: list[Hashable] | None = None) -> pd.DataF
         with ParquetFile(piece.file) as file:
             groups = piece.row_groups
             table = file.read() if groups is None else file.read_row_groups(groups)
+            earlier = map(file.metadata.row_group, range(groups[0] if groups else 0))
+            first = sum(group.num_rows for group in earlier)
     except ArrowInvalid as error:
         raise ValueError(f"Cannot read {piece.file}: {error}") from None
     frame = table.to_pandas()
     if levels := [name for name in frame.index.names if name and name not in frame]:
         frame = frame.reset_index(levels)
+    if frame.columns.empty:  # as pandas saves a day without data
+        return pd.DataFrame(columns=wanted)
+    frame.index = pd.RangeIndex(first, first + len(frame))
+    frame.attrs[FILE] = str(piece.file)
     for name, key in piece.keys.items():
         if name not in frame:
             frame[name] = key.array.repeat(len(frame))

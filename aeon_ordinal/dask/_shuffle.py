@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from aeon_ordinal._extras import import_extra
+from aeon_ordinal.dask._parquet import name_rows
 from aeon_ordinal.dask._survey import (
     COUNT,
     PART,
@@ -53,7 +54,7 @@ def survey(grader: LogGrader, frame: DataFrame, roles: Roles) -> Delayed:
     delayed = import_extra("dask").delayed
     meta = pd.DataFrame(columns=[*roles.columns, COUNT])
     found = frame.map_partitions(
-        find_witnesses, roles, meta=meta, enforce_metadata=False, clear_divisions=True
+        _witnesses, roles, meta=meta, enforce_metadata=False, clear_divisions=True
     )
     # The survey goes to every worker, and needs only the settings.
     settings = copy(grader).set_params(classifier=None)
@@ -77,9 +78,16 @@ def once(value: object) -> Delayed:
     return import_extra("dask").delayed(value, traverse=False)
 
 
+def _witnesses(part: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    return name_rows(find_witnesses(part, roles))
+
+
 def _read(
     part: pd.DataFrame, surveyed: Survey, partition_info: dict | None = None
 ) -> pd.DataFrame:
     assert partition_info is not None
-    read = surveyed.read(part, partition_info["number"])
+    try:
+        read = surveyed.read(part, partition_info["number"])
+    except ValueError:  # naming every row is slow, so it is done only for the message
+        read = surveyed.read(name_rows(part), partition_info["number"])
     return read.reindex(columns=[*part.columns, WRITTEN, ROW, PART])

@@ -120,8 +120,8 @@ class Survey:
         self.roles = replace(roles, channels=channels, time_format=form)
         self.cycle = clock_cycle(times)
         rows = find_witnesses(rows, self.roles)
-        self.witnesses = rows[roles.columns]
-        frame, kept = _tidy(self.witnesses, roles)
+        self.witnesses = rows[roles.columns].reset_index(drop=True)
+        frame, kept = _tidy(rows[roles.columns], roles)
         codes, self.ids = find_cases(frame, roles.case)
         find_groups(frame, roles.group or None, codes, self.ids)
         self.head = self._typed(frame).iloc[:0]

@@ -265,6 +265,14 @@ class LogGrader(CarriesFormat, BaseEstimator):
 
     def _new_cases(self, table: LongTable) -> tuple[DataArray, pd.MultiIndex] | None:
         """Return the cases that can be graded, if there are any."""
+        kinds = "numbers", "dates or durations"
+        trained = kinds[isinstance(self.step_, str)]
+        found = kinds[table.rows.times.dtype.kind in "mM"]
+        if self.step_ != "ignore" and found != trained:
+            raise ValueError(
+                f"The column {self._time!r} holds {found}, but in training it held "
+                f"{trained}. Write the times as they were written then."
+            )
         try:
             X, _, ids, _ = self._cut(table, None, self.step_, None)
         except NoWindowsError:
