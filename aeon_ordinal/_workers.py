@@ -1,7 +1,9 @@
 """The threads that run compiled kernels."""
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +22,9 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 
 _blas = cache(ThreadpoolController)  # finding the libraries takes milliseconds
+_pool = cache(ThreadPoolExecutor)  # a new thread is slow to get a core of its own
+if hasattr(os, "register_at_fork"):  # a forked process has none of the threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 @dataclass(frozen=True)
@@ -33,13 +38,38 @@ class Workers:
         self, function: Callable[[Task], Result], tasks: Sequence[Task], label: str = ""
     ) -> list[Result]:
         """Apply ``function`` to each task. Only a labelled job shows progress."""
-        if self.n_jobs == 1 or len(tasks) == 1:
-            return self._gather(map(function, tasks), len(tasks), label)
-        pool = ThreadPoolExecutor(self.n_jobs)
+        results = (map if len(tasks) == 1 else self.imap)(function, tasks)
+        if self.verbose and label:
+            return list(tqdm(results, label, len(tasks), leave=False))
+        return list(results)
+
+    def imap[Task, Result](
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
+        """Yield the results in order. Work begins while later tasks are still made.
+
+        The caller is one of the threads, and does the tasks that no other has begun.
+        So a task can map others, with no deadlock and no more than ``n_jobs`` threads.
+        """
+        if self.n_jobs == 1:
+            yield from map(function, tasks)
+            return
+        futures, untried = deque[Future[Result]](), deque[Task]()
         try:
-            return self._gather(pool.map(function, tasks), len(tasks), label)
+            for task in tasks:
+                futures.append(_pool(self.n_jobs - 1).submit(function, task))
+                untried.append(task)
+            while futures:
+                while untried and not futures[0].done():
+                    place, task = -len(untried), untried.popleft()
+                    if futures[place].cancel():
+                        futures[place] = own = Future[Result]()
+                        own.set_result(function(task))
+                yield futures.popleft().result()
+                if len(untried) > len(futures):
+                    untried.popleft()
         finally:
-            pool.shutdown(cancel_futures=True)
+            wait([future for future in futures if not future.cancel()])
 
     def split(self, size: int, work: float) -> list[range]:
         """Cut ``range(size)``, which costs ``work`` multiply-adds, into tasks."""
@@ -47,10 +77,3 @@ class Workers:
         count = min(size, int(max(1, n_tasks, work / _MOST_WORK)))
         cuts = [size * task // count for task in range(count + 1)]
         return [range(*ends) for ends in pairwise(cuts)]
-
-    def _gather[Result](
-        self, results: Iterable[Result], total: int, label: str
-    ) -> list[Result]:
-        if self.verbose and label:
-            results = tqdm(results, label, total, leave=False)
-        return list(results)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tracemalloc
 import warnings
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import partial
 from io import StringIO
 from pathlib import Path
@@ -112,6 +112,7 @@ def use(model, X):
 def job(make, X, y):
     """Seconds to fit and then use on all the cases, and to use on one."""
     model = make()
+    use(model.fit(X, y), X)  # a new shape may compile something
     whole = seconds(lambda: use(model.fit(X, y), X))
     return np.array([whole, seconds(lambda: use(model, X[:1]))])
 
@@ -170,15 +171,15 @@ def interfaces():
     rows = {}
 
     def compare(name, ours, peer, batches=(X[:1], X)):
-        for size, batch in zip((1, len(X)), batches, strict=True):
+        for size, batch in zip(("one case", "batch"), batches, strict=True):
             ours(batch), peer(batch)
             times = [1e3 * seconds(partial(f, batch)) for f in (ours, peer)]
             rows[name, size] = [*times, times[1] / times[0]]
 
     compare("aeon / QUANT", model.predict, quant.predict)
     compare("aeon / MiniRocket", model.predict, minirocket.predict)
-    compare("explain / QUANT's predict", model.explain, quant.predict)
-    compare("the tree / 1-NN", tree.predict, neighbour.predict)
+    compare("explain / our predict", model.explain, model.predict)
+    compare("the tree / 1-NN", tree.predict, neighbour.predict, (X[:1], X[:30]))
     compare("sktime / its MiniRocket", adapter.predict, rocket.predict)
     compare("sktime, a frame", adapter.predict, rocket.predict, (frame[:100], frame))
     with TemporaryDirectory() as folder, chdir(folder):
@@ -219,7 +220,7 @@ def by_pandas(log, length):
 
 
 def command(line):
-    with redirect_stdout(StringIO()):
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
         cli.main(line.split())
 
 
@@ -256,14 +257,14 @@ def logs():
 def threads():
     """The speed of the ordinal classifier on two threads, against one."""
     rows = {}
-    for shape in (40, 1, 50, 3), (400, 1, 500, 4), (2000, 3, 100, 4):
+    for shape in (40, 1, 50, 3), (400, 1, 500, 4), (2000, 3, 100, 4), (8000, 3, 100, 4):
         X, y = generate(*shape)
         times = []
-        for n_jobs in 1, 1, 2:  # the first compiles
+        for n_jobs in [1, 2] * 5:  # in turns, as a machine's speed drifts
             model = OURS["OrdinalShapeletClassifier"](n_jobs=n_jobs, random_state=0)
             works = partial(model.fit, X, y), partial(model.predict, X)
-            times.append([common.seconds(work, 1) for work in works])
-        rows[str(shape[:3])] = np.divide(*times[1:])
+            times.append([seconds(work) for work in works])
+        rows[str(shape[:3])] = np.min(times[::2], 0) / np.min(times[1::2], 0)
     return pd.DataFrame(rows, ["fit", "predict"]).T
 
 

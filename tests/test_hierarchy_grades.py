@@ -92,9 +92,11 @@ def test_grades_may_be_absent_rare_or_unknown():
     model = on_table(order=GRADES)
     assert np.mean(model.fit_predict(X[keep], y[keep], cv_size=3) == y[keep]) > 0.8
     paths = {why.prediction: why for why in model.explain(X[keep])}
-    for label, steps in ("fault/pump", []), ("fault/pump/dire", ["fault/pump/dire"]):
+    graded = ["a grade of fault/pump", "fault/pump/dire"]
+    for label, steps in ("fault/pump", ["fault/pump"]), ("fault/pump/dire", graded):
         taken = [branch.prediction for branch in paths[label].branches]
-        assert taken == ["fault", "fault/pump", label, *steps]
+        assert taken == ["fault", "fault/pump", *steps]
+    assert paths["fault/pump/dire"].branches[2].rival == "fault/pump"
 
 
 @pytest.mark.parametrize(

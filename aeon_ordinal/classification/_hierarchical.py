@@ -350,10 +350,12 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
             nodes = parents.branch_nodes(self.hierarchy_, self._places, fork)
             names, last = self._names()[nodes].tolist(), first + len(nodes)
             usual, own = self._usual[first:last], int(nodes[0] == fork["node"])
-            if own or fork["node"] not in graded:
-                targets = np.arange(first, last)
-                choices.append(Choice(fork, self.head_.stack, targets, names, usual))
-            if parent := graded.get(fork["node"]):
+            targets = np.eye(len(nodes), self.head_.stack.n_targets, first)
+            choice = Choice(fork, self.head_.stack, targets, names, usual)
+            if not (parent := graded.get(fork["node"])):
+                choices.append(choice)
+            else:
+                choices += [choice.against_grades()] if own else []
                 stack = parent["model"].stack_
                 choices.append(Choice(parent, stack, None, names[own:], usual[own:]))
             first = last

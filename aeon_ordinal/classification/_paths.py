@@ -1,7 +1,7 @@
 """The explanations of the hierarchical classifier's decisions."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,9 +18,20 @@ class Choice(NamedTuple):
 
     parent: Parent
     stack: Stack
-    targets: np.ndarray | None  # the stack's target for each branch; None for grades
+    targets: np.ndarray | None  # (branch, target) ones for its own; None for grades
     names: list
     usual: list[Usual]
+
+    def against_grades(self) -> Self:
+        """Join all the branches but the first, which is the parent's own class."""
+        assert self.targets is not None
+        parent = self.parent.copy()
+        parent["branches"] = parent["branches"].clip(0, 1)
+        return self._replace(
+            parent=parent,
+            targets=np.add.reduceat(self.targets, [0, 1]),
+            names=[self.names[0], f"a grade of {self.names[0]}"],
+        )
 
 
 class Batch(NamedTuple):
@@ -51,8 +62,7 @@ def explain_choice(
         alike = np.flatnonzero((taken == branch) & (rivals == rival))
         contrast = np.ones(len(names) - 1)
         if targets is not None:
-            contrast = np.zeros(stack.n_targets)
-            contrast[targets[[branch, rival]]] = 1, -1
+            contrast = targets[branch] - targets[rival]
         own = rows[alike]
         scaled = stack.scaling.transform(batch.features[own])
         base, credits = stack.attribute(scaled, contrast)

@@ -112,7 +112,8 @@ def as_block(view: View, columns: np.ndarray, X: Collection, workers: Workers) -
 
         return np.vstack(map_batches(rows, [view], X, workers))
 
-    return Block(columns, read, getattr(view, "resolution", 0.0))
+    resolution = getattr(view, "resolution", 0.0)
+    return Block(columns, read, resolution, None, isinstance(view, BaseFeatures))
 
 
 def map_batches[Result](

@@ -30,6 +30,7 @@ class Block(NamedTuple):
     resolution: float = 0.0  # smaller differences are only rounding
     # For features that were fitted to the labels: those fitted on the masked cases.
     refit: Callable[[np.ndarray], Block] | None = None
+    is_threadsafe: bool = False  # whether it may be read while another block is
 
     def take(self, cases: np.ndarray) -> Block:
         """Keep the cases of a mask."""

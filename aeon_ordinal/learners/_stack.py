@@ -1,7 +1,8 @@
 """Learners on each block of a table, and on its best columns, in one blend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from aeon_ordinal.learners._screening import Shortlist, fit_screened
 from aeon_ordinal.learners._task import Task
 
 _SAMPLED = 32  # training cases over which attributions are averaged
+_HELD = 2**25  # cells of finished blocks, beyond which only their best columns are kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,34 +75,60 @@ class Stacked(NamedTuple):
     sample: np.ndarray  # some rows of the scaled table
 
 
+class _Learned(NamedTuple):
+    """What is kept of a block. Its columns are numbered as in its own scaled table."""
+
+    scaling: Scaling
+    width: int  # of the whole table before scaling, as far as this block
+    learners: list[Learner]
+    scores: np.ndarray
+    sample: np.ndarray
+    shortlist: Shortlist | None
+
+
 def fit_stack(
     blocks: Iterable[Block], task: Task, rng: np.random.Generator, workers: Workers
 ) -> Stacked:
-    """Learn from blocks that are computed in turn, so that one is in memory."""
+    """Learn from blocks that are computed in turn, so that a thread holds only one."""
+    sampled = rng.permutation(len(task.codes))[:_SAMPLED]
+
+    def learn(job: tuple[Block, np.random.Generator]) -> _Learned:
+        block, rng = job
+        scaling, table = scale_block(block, len(task.codes), rng)
+        own, scores, gains = fit_learners(table, task, rng, workers, bool(block.refit))
+        best = None
+        if block.refit:  # it has seen every label, so it cannot be screened
+            scores = nested_scores(block.refit, task, rng, workers)
+        else:
+            best = Shortlist(np.arange(table.shape[1]), table, gains)
+        width = int(block.columns.max()) + 1
+        return _Learned(scaling, width, own, scores, table[sampled], best)
+
+    def learn_all() -> Iterator[_Learned]:
+        for is_threadsafe, run in groupby(blocks, lambda block: block.is_threadsafe):
+            jobs = ((block, rng.spawn(1)[0]) for block in run)
+            yield from (workers.imap if is_threadsafe else map)(learn, jobs)
+
     learners: list[Learner] = []
     scalings: list[Scaling] = []
-    shortlist: list[Shortlist] = []  # one at most
+    shortlist: list[Shortlist] = []
     held_out, samples, sources, width = [], [], [], 0
-    sampled = rng.permutation(len(task.codes))[:_SAMPLED]
     with one_blas_thread():
-        for block in blocks:
-            scaling, table = scale_block(block, len(task.codes), rng)
-            own, scores, gains = fit_learners(
-                table, task, rng, workers, bool(block.refit)
-            )
-            places = sum(len(s.columns) for s in scalings) + np.arange(table.shape[1])
-            if block.refit:  # it has seen every label, so it cannot be screened
-                scores = nested_scores(block.refit, task, rng, workers)
-            else:
-                shortlist = [Shortlist.of(*shortlist, Shortlist(places, table, gains))]
+        for scaling, end, own, scores, sample, best in learn_all():
+            places = sum(len(s.columns) for s in scalings) + np.arange(sample.shape[1])
+            if best is not None:
+                shortlist.append(best._replace(places=places))
+            if sum(part.table.size for part in shortlist) > _HELD:
+                shortlist = [Shortlist.of(*shortlist)]
             learners += [learner.moved(places) for learner in own]
-            width = max(width, int(block.columns.max()) + 1)
+            width = max(width, end)
             sources += [len(scalings)] * len(own)
             scalings.append(scaling)
             held_out.append(scores)
-            samples.append(table[sampled])
-            del table
+            samples.append(sample)
+            del best  # it holds the block's table
         if shortlist:
+            shortlist = [Shortlist.of(*shortlist)]
             own, scores = fit_screened(shortlist[0], task, rng, workers)
             learners += own
             sources += [-1] * len(own)
