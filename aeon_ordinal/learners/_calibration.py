@@ -152,7 +152,8 @@ def fit_logistic(
         value, gradient = loss(steps * scales)
         return value, gradient * scales
 
-    options = {"ftol": 1e-12, "gtol": 1e-5}
+    # With many cases, the last digits of the loss are far below its sampling error.
+    options = {"ftol": 1e-12 if terms.size < 2**15 else 1e-6, "gtol": 1e-5}
     steps = minimize(scaled, usual / scales, jac=True, bounds=bounds, options=options).x
     offsets, own, slopes = np.split(steps * scales, [n_classes, 2 * n_classes])
     if by_class:

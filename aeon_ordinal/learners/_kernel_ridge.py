@@ -58,13 +58,18 @@ def fit_kernel_ridge(
     weights: np.ndarray,
     relevance: np.ndarray,
     rng: np.random.Generator,
+    is_trial: bool = False,
 ) -> KernelRidge:
-    """Fit one whose squared distance weighs each column by its ``relevance``."""
+    """Fit one whose squared distance weighs each column by its ``relevance``.
+
+    A trial only scores a fold, so it has half the waves and takes far less time.
+    """
     means = table.mean(axis=0)
     gaps = table - means
     # Two typical cases are then a distance of 1 apart.
     scales = np.sqrt(relevance / (relevance @ (gaps**2).mean(axis=0) or 1))
-    n_waves = np.clip(len(table) // _CASES_PER_WAVE, _FEWEST_WAVES, _MOST_WAVES)
+    n_waves = min(len(table) // _CASES_PER_WAVE, _MOST_WAVES)
+    n_waves = max(_FEWEST_WAVES, n_waves // 2 if is_trial else n_waves)
     frequencies = rng.standard_normal((n_waves, len(means)), np.float32)
     frequencies *= scales
     waves = _waves(gaps @ frequencies.T)
@@ -73,4 +78,7 @@ def fit_kernel_ridge(
 
 
 def _waves(phases: np.ndarray) -> np.ndarray:
-    return np.hstack([np.cos(phases), np.sin(phases)])
+    waves = np.empty((len(phases), 2, phases.shape[1]), phases.dtype)
+    np.cos(phases, out=waves[:, 0])
+    np.sin(phases, out=waves[:, 1])
+    return waves.reshape(len(phases), -1)

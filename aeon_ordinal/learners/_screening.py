@@ -69,7 +69,8 @@ def fit_screened(
     ) -> KernelRidge:
         best = np.sort(_top(gains, _FOR_KERNEL))
         own, relevance = table.take(best, axis=1)[train], gains[best].clip(0)
-        model = fit_kernel_ridge(own, targets[train], weights[train], relevance, rng)
+        given = own, targets[train], weights[train], relevance
+        model = fit_kernel_ridge(*given, rng, is_trial=not train.all())
         return model.moved(best)
 
     def fit_fold(fold: int) -> tuple[Forest, Forest, np.ndarray, np.ndarray]:
