@@ -168,7 +168,7 @@ def main():
     data = {name: load_ordinal(name, "train", options.data_dir) for name in SETS}
     X, y = data[SETS[0]]
     OrdinalShapeletClassifier().fit(X, y)  # these two compile every kernel
-    CDCoverShapeletTransform(search="random").fit(X, y)
+    CDCoverShapeletTransform(search="random").fit_transform(X, y)
     for part in options.parts:
         table = pd.DataFrame({name: parts[part](*data[name]) for name in SETS}).T
         table.loc["geometric mean"] = gmean(table)

@@ -9,6 +9,8 @@ import numpy as np
 from aeon_ordinal._compile import kernel
 from aeon_ordinal._packed import Packed
 
+_SORTED_EACH = 32  # candidates that are sorted at first, for each one that is wanted
+
 
 class Candidates(NamedTuple):
     """Substrings of SAX series, counted in symbols, and their scores."""
@@ -31,11 +33,21 @@ class Candidates(NamedTuple):
         return self.take(np.argsort(-self.scores, kind="stable"))
 
     def without_overlaps(self, sax: Packed, count: int) -> Self:
-        """Keep the first ``count`` that overlap no earlier kept one in their series."""
-        keep = np.zeros(len(self.cases), bool)
-        points = sax.starts(self.cases, self.channels) + self.starts
-        _claim(points, self.lengths, int(count), np.zeros(len(sax.values), bool), keep)
-        return self.take(np.flatnonzero(keep))
+        """Keep the best ``count`` that overlap no better kept one in their series."""
+        size = _SORTED_EACH * max(1, count)
+        while True:  # the rest are sorted only if the best few do not give enough
+            rest = max(0, len(self.scores) - size)
+            floor = np.partition(self.scores, rest)[rest] if rest else -np.inf
+            best = self.take(np.flatnonzero(self.scores >= floor)).best_first()
+            keep, taken = (
+                np.zeros(len(best.cases), bool),
+                np.zeros(len(sax.values), bool),
+            )
+            points = sax.starts(best.cases, best.channels) + best.starts
+            _claim(points, best.lengths, int(count), taken, keep)
+            if not rest or np.count_nonzero(keep) == count:
+                return best.take(np.flatnonzero(keep))
+            size *= 8
 
 
 class Substrings:

@@ -76,18 +76,18 @@ class Search:
                 numbers,
                 "Scoring shapelets",
             )
-            scored = Candidates.join(batches).best_first()
+            scored = Candidates.join(batches)
         return scored.without_overlaps(self.sax, count), len(scored.cases)
 
     def all_words(self, channels: Iterable[int], workers: Workers) -> Candidates:
-        """Score every distinct word of some channels by CD-Cover, best first."""
+        """Score every distinct word of some channels by CD-Cover."""
         batches = []
         for channel in channels:
             batches += visit_words(
                 self.sax.channel(channel), self.ranks, self.n_grades, self.shortest,
                 self.longest, partial(self._score_words, channel), workers,
             )  # fmt: skip
-        return Candidates.join(batches).best_first()
+        return Candidates.join(batches)
 
     def random(
         self,
@@ -169,4 +169,4 @@ class Search:
     ) -> Candidates:
         scores = cd_cover(coverage, self.sizes, self.alpha)
         channels = np.full(len(cases), channel)
-        return Candidates(cases, channels, starts, lengths, scores).best_first()
+        return Candidates(cases, channels, starts, lengths, scores)
