@@ -1,5 +1,9 @@
-"""Redraw the manual's pictures: ``python docs/images/draw.py``."""
+"""Redraw the manual's pictures: ``python docs/images/draw.py [DATA_DIR]``.
 
+The README's picture is drawn only if a folder with the field suite is given.
+"""
+
+import sys
 from io import BytesIO
 from pathlib import Path
 
@@ -15,7 +19,7 @@ from aeon_ordinal.classification import (
     OrdinalShapeletClassifier,
     ShapeletTreeClassifier,
 )
-from aeon_ordinal.datasets import make_graded_series, with_metadata
+from aeon_ordinal.datasets import load_ordinal_splits, make_graded_series, with_metadata
 from aeon_ordinal.transformations import (
     SAX,
     CDCoverShapeletTransform,
@@ -54,6 +58,13 @@ def draw_pump() -> None:
     later = 160 + np.argsort(wear[160:], kind="stable")
     vis.plot_timeline(model.predict_timeline(pump[later]), y[later])
     save("timeline")
+
+
+def draw_runners(data_dir: str) -> None:
+    (X, y), (X_new, y_new) = load_ordinal_splits("HeartRate", data_dir)
+    timeline = OrdinalShapeletClassifier(random_state=0).fit(X, y).predict_timeline(X_new)
+    vis.plot_timeline(timeline, y_new, ax=plt.subplots(2, 2, figsize=(10, 4), layout="constrained")[1].ravel())
+    save("heart-rate")
 
 
 def draw_grades() -> None:
@@ -114,6 +125,8 @@ def draw_embedding() -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        draw_runners(sys.argv[1])
     draw_pump()
     draw_grades()
     draw_sax()
