@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from aeon.datasets import load_classification
 from PIL import Image
 from sklearn.datasets import load_wine
@@ -62,8 +63,10 @@ def draw_pump() -> None:
 
 def draw_runners(data_dir: str) -> None:
     (X, y), (X_new, y_new) = load_ordinal_splits("HeartRate", data_dir)
-    timeline = OrdinalShapeletClassifier(random_state=0).fit(X, y).predict_timeline(X_new)
-    vis.plot_timeline(timeline, y_new, ax=plt.subplots(2, 2, figsize=(10, 4), layout="constrained")[1].ravel())
+    model = OrdinalShapeletClassifier(random_state=0).fit(X, y)
+    runners = pd.Index([f"Runner {n}" for n in X_new["group"].values], name="group")
+    axes = plt.subplots(2, 2, figsize=(10, 4), layout="constrained")[1].ravel()
+    vis.plot_timeline(model.predict_timeline(X_new).set_index(runners), y_new, ax=axes)
     save("heart-rate")
 
 
