@@ -228,7 +228,7 @@ def logs():
     """For work with no peer, its time over that of pandas and the bare classifier."""
     layout = {"case": "engine", "time": "cycle", "length": 30, "stride": 5}
     options = " ".join(f"--{name} {value}" for name, value in layout.items())
-    options += f" --label state --order {' '.join(GRADES)}"
+    options += f" --n-jobs 1 --label state --order {' '.join(GRADES)}"
 
     def overheads(n_engines):
         log = make_sensor_log(n_engines, random_state=0)
