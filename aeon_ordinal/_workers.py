@@ -3,17 +3,21 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
+from threading import Event
 
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 _LEAST_WORK = 2e7  # multiply-adds that repay handing a task to a thread
 _MOST_WORK = 5e9  # a task must be short, as Ctrl-C cannot stop compiled code
+# One for each map around the current task. An error or Ctrl-C in any of them stops it.
+_STOPS = ContextVar[tuple[Event, ...]]("stops", default=())
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
@@ -38,37 +42,48 @@ class Workers:
         self, function: Callable[[Task], Result], tasks: Sequence[Task], label: str = ""
     ) -> list[Result]:
         """Apply ``function`` to each task. Only a labelled job shows progress."""
-        results = (map if len(tasks) == 1 else self.imap)(function, tasks)
+        results = self.imap(function, tasks, len(tasks))
         if self.verbose and label:
             return list(tqdm(results, label, len(tasks), leave=False))
         return list(results)
 
     def imap[Task, Result](
-        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
     ) -> Iterator[Result]:
-        """Yield the results in order. Work begins while later tasks are still made.
+        """Yield the results in order, with at most ``ahead`` tasks taken but not given.
 
         The caller is one of the threads, and does the tasks that no other has begun.
         So a task can map others, with no deadlock and no more than ``n_jobs`` threads.
         """
-        if self.n_jobs == 1:
+        if self.n_jobs == 1 or ahead == 1:
             yield from map(function, tasks)
             return
-        futures, untried = deque[Future[Result]](), deque[Task]()
+        stops = *_STOPS.get(), Event()
+
+        def run(task: Task) -> Result:
+            if any(stop.is_set() for stop in stops):
+                raise CancelledError
+            with _STOPS.set(stops):
+                return function(task)
+
+        futures, untried, tasks = deque[Future[Result]](), deque[Task](), iter(tasks)
         try:
-            for task in tasks:
-                futures.append(_pool(self.n_jobs - 1).submit(function, task))
-                untried.append(task)
-            while futures:
+            while True:
+                for task in islice(tasks, ahead - len(futures)):
+                    futures.append(_pool(self.n_jobs - 1).submit(run, task))
+                    untried.append(task)
+                if not futures:
+                    return
                 while untried and not futures[0].done():
                     place, task = -len(untried), untried.popleft()
                     if futures[place].cancel():
-                        futures[place] = own = Future[Result]()
-                        own.set_result(function(task))
+                        futures[place] = Future()
+                        futures[place].set_result(run(task))
                 yield futures.popleft().result()
                 if len(untried) > len(futures):
                     untried.popleft()
         finally:
+            stops[-1].set()
             wait([future for future in futures if not future.cancel()])
 
     def split(self, size: int, work: float) -> list[range]:

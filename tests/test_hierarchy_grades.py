@@ -1,5 +1,7 @@
 """Siblings that are grades, and the explanations of a path."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -173,3 +175,17 @@ def test_what_cannot_be_explained_says_why(params, message):
     X, y = faults(100, 0)
     with pytest.raises(ValueError, match=message):
         on_table(**params).fit(X, y).explain(X)
+
+
+def test_a_parents_own_class_is_compared_with_all_its_grades():
+    levels = {"ok": 0, "pump": 10, "pump/mild": 3, "pump/severe": 6}
+    y = np.resize([*levels], 80)
+    X = np.random.default_rng(0).normal(0, 0.1, (80, 1, 16))
+    X += np.resize([*levels.values()], 80)[:, None, None]
+    model = HierarchicalClassifier(
+        hierarchy="/", order=["mild", "severe"], features=["values"], random_state=0
+    )
+    last = model.fit(X, y).explain(X[y == "pump"])[0].branches[-1]
+    assert last.rival == "a grade of pump"
+    usual = re.search(r"usually ([\d.]+) to ([\d.]*\d)", str(last)).groups()
+    assert_allclose(np.array(usual, float), [3, 6], atol=0.3)

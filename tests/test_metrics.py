@@ -186,3 +186,8 @@ def test_confidence_minus_accuracy_is_signed_and_its_scorer_is_not():
     ) == pytest.approx(0.55 - 0.5)
     timid = DummyClassifier().fit([[0]] * 4, [0, 0, 0, 1])
     assert get_scorer("confidence_minus_accuracy")(timid, [[0]], [0]) == -0.25
+
+
+def test_kappa_of_one_grade_is_undefined():
+    with pytest.warns(UserWarning, match="one grade"):
+        assert np.isnan(metrics.quadratic_kappa([1, 1], [1, 1], order=range(3)))

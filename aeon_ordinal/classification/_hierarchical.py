@@ -253,11 +253,14 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
         task = Task(codes[columns], ranges, weights / weights.mean(), folds.tests)
         rng = np.random.default_rng(seed)
         self.head_, held_out = fit_nominal(blocks, task, folds, rng, workers_of(self))
+        # The cases of each branch, and then of all the grades of each parent.
+        rivals = [(first <= task.codes) & (task.codes < last) for first, last in ranges]
+        rivals += [np.isin(columns, parent["classes"]) for parent in self._graded]
         self._usual = [
             without_ranges(X[0].shape[1])
             if self.transformer == "passthrough"
-            else fit_usual(X, (first <= task.codes) & (task.codes < last))
-            for first, last in ranges
+            else fit_usual(X, cases)
+            for cases in rivals
         ]
         self._parents = [parent.copy() for parent in self._graded]
         for parent in self._parents:
@@ -345,6 +348,8 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
     def _choices(self) -> list[Choice]:
         """List what is to be explained, from the top of the tree."""
         graded = {parent["node"]: parent for parent in self._parents}
+        # The last usual ranges are those of all the grades of each parent.
+        all_grades = dict(zip(reversed(graded), reversed(self._usual), strict=False))
         choices, first = [], 0
         for fork in self._forks:
             nodes = parents.branch_nodes(self.hierarchy_, self._places, fork)
@@ -355,7 +360,8 @@ class HierarchicalClassifier(BaseHierarchyFeatures):
             if not (parent := graded.get(fork["node"])):
                 choices.append(choice)
             else:
-                choices += [choice.against_grades()] if own else []
+                if own:
+                    choices.append(choice.against_grades(all_grades[fork["node"]]))
                 stack = parent["model"].stack_
                 choices.append(Choice(parent, stack, None, names[own:], usual[own:]))
             first = last

@@ -22,7 +22,7 @@ class Choice(NamedTuple):
     names: list
     usual: list[Usual]
 
-    def against_grades(self) -> Self:
+    def against_grades(self, usual: Usual) -> Self:
         """Join all the branches but the first, which is the parent's own class."""
         assert self.targets is not None
         parent = self.parent.copy()
@@ -31,6 +31,7 @@ class Choice(NamedTuple):
             parent=parent,
             targets=np.add.reduceat(self.targets, [0, 1]),
             names=[self.names[0], f"a grade of {self.names[0]}"],
+            usual=[self.usual[0], usual],
         )
 
 

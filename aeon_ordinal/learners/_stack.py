@@ -89,7 +89,7 @@ class _Learned(NamedTuple):
 def fit_stack(
     blocks: Iterable[Block], task: Task, rng: np.random.Generator, workers: Workers
 ) -> Stacked:
-    """Learn from blocks that are computed in turn, so that a thread holds only one."""
+    """Learn from blocks that are computed in turn, so that few are in memory."""
     sampled = rng.permutation(len(task.codes))[:_SAMPLED]
 
     def learn(job: tuple[Block, np.random.Generator]) -> _Learned:
@@ -107,7 +107,9 @@ def fit_stack(
     def learn_all() -> Iterator[_Learned]:
         for is_threadsafe, run in groupby(blocks, lambda block: block.is_threadsafe):
             jobs = ((block, rng.spawn(1)[0]) for block in run)
-            yield from (workers.imap if is_threadsafe else map)(learn, jobs)
+            yield from workers.imap(
+                learn, jobs, workers.n_jobs + 1 if is_threadsafe else 1
+            )
 
     learners: list[Learner] = []
     scalings: list[Scaling] = []

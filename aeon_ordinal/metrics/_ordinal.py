@@ -1,8 +1,11 @@
 """Metrics that count steps on an ordinal scale."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import metrics
+from sklearn.exceptions import UndefinedMetricWarning
 
 from aeon_ordinal._table import check_weights
 from aeon_ordinal._typing import Order
@@ -243,4 +246,8 @@ def _kappa(
     true, predicted = (np.bincount(own, weights, len(grades)) for own in ranks)
     by_chance = true @ np.abs(grades[:, None] - grades) ** power @ predicted
     missed = weights @ np.abs(ranks[0] - ranks[1]) ** power
+    if not by_chance:
+        message = "Kappa is undefined, as all labels and predictions are one grade."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
+        return np.nan
     return float(1 - weights.sum() * missed / by_chance)

@@ -122,7 +122,7 @@ class OrdinalStackingClassifier(BaseOrdinalHead):
     ) -> np.ndarray:
         """Learn from blocks that are computed in turn, on folds that are given.
 
-        Only one block is in memory at a time. The weights must be positive.
+        Only a few blocks are in memory at a time. The weights must be positive.
         Predicting then takes the blocks side by side. It returns the out-of-fold
         probabilities, lowest grade first.
         """
