@@ -2,20 +2,21 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, pairwise
-from threading import Event
+from threading import Event, current_thread
 
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 _LEAST_WORK = 2e7  # multiply-adds that repay handing a task to a thread
 _MOST_WORK = 5e9  # a task must be short, as Ctrl-C cannot stop compiled code
+_NAME = "aeon-ordinal"  # of the threads
 # One for each map around the current task. An error or Ctrl-C in any of them stops it.
 _STOPS = ContextVar[tuple[Event, ...]]("stops", default=())
 
@@ -42,18 +43,23 @@ class Workers:
         self, function: Callable[[Task], Result], tasks: Sequence[Task], label: str = ""
     ) -> list[Result]:
         """Apply ``function`` to each task. Only a labelled job shows progress."""
-        results = self.imap(function, tasks, len(tasks))
-        if self.verbose and label:
-            return list(tqdm(results, label, len(tasks), leave=False))
-        return list(results)
+        # Ctrl-C can leave tqdm's lock held, so the pool's threads never draw a bar.
+        is_shown = (
+            self.verbose and label and not current_thread().name.startswith(_NAME)
+        )
+        with closing(self.imap(function, tasks, len(tasks))) as results:
+            if is_shown:
+                return list(tqdm(results, label, len(tasks), leave=False))
+            return list(results)
 
     def imap[Task, Result](
         self, function: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
-    ) -> Iterator[Result]:
+    ) -> Generator[Result]:
         """Yield the results in order, with at most ``ahead`` tasks taken but not given.
 
         The caller is one of the threads, and does the tasks that no other has begun.
         So a task can map others, with no deadlock and no more than ``n_jobs`` threads.
+        Closing the generator stops the tasks.
         """
         if self.n_jobs == 1 or ahead == 1:
             yield from map(function, tasks)
@@ -70,7 +76,7 @@ class Workers:
         try:
             while True:
                 for task in islice(tasks, ahead - len(futures)):
-                    futures.append(_pool(self.n_jobs - 1).submit(run, task))
+                    futures.append(_pool(self.n_jobs - 1, _NAME).submit(run, task))
                     untried.append(task)
                 if not futures:
                     return
@@ -82,6 +88,12 @@ class Workers:
                 yield futures.popleft().result()
                 if len(untried) > len(futures):
                     untried.popleft()
+        except KeyboardInterrupt:
+            # If it came while a thread was starting, only this lets that thread end.
+            pool = _pool(self.n_jobs - 1, _NAME)
+            _pool.cache_clear()
+            pool.shutdown(wait=False)
+            raise
         finally:
             stops[-1].set()
             wait([future for future in futures if not future.cancel()])

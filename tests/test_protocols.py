@@ -42,7 +42,9 @@ SMALL = {"n_iterations": 1, "output_dims": 8, "hidden_dims": 4, "random_state": 
 MODELS = [
     OrdinalShapeletClassifier(random_state=0),
     ShapeletTreeClassifier(random_state=0, max_depth=2),
-    HierarchicalClassifier(transformer=SpanFeatures(), selector=SelectKBest(k=5)),
+    HierarchicalClassifier(
+        transformer=SpanFeatures(), selector=SelectKBest(k=5), random_state=0
+    ),
     make_pipeline(FuzzyRoughChannelSelector(), ValueFeatures(), TunedSVM(grid=[1])),
     make_pipeline(ValueFeatures(), FuzzyRoughSelector(), OrdinalRidgeClassifier()),
 ]

@@ -56,6 +56,10 @@ def outline(state):
     """The names in a fitted state, however deep."""
     if type(state).__module__.startswith("aeon_ordinal"):
         return outline(vars(state))
+    if isinstance(state, dict) and "learners" in state:  # chance decides which stay
+        for learner in state["learners"]:
+            assert set(vars(learner)) == set(type(learner).__dataclass_fields__)
+        state = state | {"learners": None}
     if isinstance(state, dict):
         return {key: key in OPTIONAL or outline(value) for key, value in state.items()}
     return outline(state[0]) if isinstance(state, list) and state else None

@@ -1,6 +1,7 @@
 """Learners on each block of a table, and on its best columns, in one blend."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple, Self
@@ -104,7 +105,7 @@ def fit_stack(
         width = int(block.columns.max()) + 1
         return _Learned(scaling, width, own, scores, table[sampled], best)
 
-    def learn_all() -> Iterator[_Learned]:
+    def learn_all() -> Generator[_Learned]:
         for is_threadsafe, run in groupby(blocks, lambda block: block.is_threadsafe):
             jobs = ((block, rng.spawn(1)[0]) for block in run)
             yield from workers.imap(
@@ -115,8 +116,8 @@ def fit_stack(
     scalings: list[Scaling] = []
     shortlist: list[Shortlist] = []
     held_out, samples, sources, width = [], [], [], 0
-    with one_blas_thread():
-        for scaling, end, own, scores, sample, best in learn_all():
+    with one_blas_thread(), closing(learn_all()) as learned:
+        for scaling, end, own, scores, sample, best in learned:
             places = sum(len(s.columns) for s in scalings) + np.arange(sample.shape[1])
             if best is not None:
                 shortlist.append(best._replace(places=places))

@@ -87,7 +87,10 @@ class SpectrumFeatures(BaseFeatures):
         limits[0, :, : 2 * len(edges)] = np.tile(edges, (2, 1))
         table[["low", "high"]] = limits.reshape(-1, 2)
         is_total = table["measure"].isin(["power", "power, in the envelope"])
-        return table.assign(kind=np.where(is_total, "variability", "frequency band"))
+        is_drift = table["high"] < 2 / self.n_fft_  # at most one cycle in a case
+        table.loc[is_drift, ["low", "high"]] = np.nan
+        kinds = [is_total, is_drift], ["variability", "trend"], "frequency band"
+        return table.assign(kind=np.select(*kinds))
 
     def _fit(self, X: Collection, y: object = None) -> None:
         series = pack(X)
