@@ -1,7 +1,9 @@
 import os
 
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
+# The test processes already fill the cores. numba would pass its count on to torch.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("NUMBA_NUM_THREADS", "1")
 os.environ.setdefault("SCIPY_ARRAY_API", "1")  # else scikit-learn skips a check
 
 from hypothesis import settings
